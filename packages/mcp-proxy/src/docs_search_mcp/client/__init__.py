@@ -1,0 +1,1 @@
+"""Everything between a tool and the server: routes, credentials, HTTP and its failures."""

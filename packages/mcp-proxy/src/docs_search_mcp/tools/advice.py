@@ -1,0 +1,48 @@
+"""Adds to a server's refusal what the agent can try instead."""
+
+from contextlib import suppress
+from posixpath import basename
+
+from ..client.replies import rows_of
+from ..errors import Failure, Refused
+from ..text import fit_rows, one_line
+from .arguments import Arguments
+from .library import Library
+
+CHOICES_BYTES = 4000
+SUGGESTIONS = 5
+
+
+def advise(refusal: Refused, library: Library, arguments: Arguments) -> str:
+    lines = [str(refusal)]
+    if refusal.code == "not_found" and "path" in arguments:
+        paths = refusal.reply.get("suggestions")
+        if paths is None and "rev" not in arguments:
+            paths = _nearest_paths(library, arguments["path"])
+        lines += _choices("Nearest paths", paths) or ["Find paths with docs_search or docs_info."]
+    elif refusal.code == "exists" and "detail" not in refusal.reply:
+        lines.append('Pass if_exists="overwrite" to replace it, or "keep" to save beside it.')
+    elif refusal.code == "stale_rev":
+        lines.append("Nothing was changed. docs_read the note again, and redo your edit on that.")
+    return "\n".join(lines + _choices("Sections", refusal.reply.get("candidates")))
+
+
+def _choices(heading: str, names: object) -> list[str]:
+    if not names or not isinstance(names, list):
+        return []
+    rows = fit_rows((f"- {one_line(name)}" for name in names), CHOICES_BYTES)
+    share = "" if len(rows) == len(names) else f" (the first {len(rows)} of {len(names)})"
+    return [f"{heading}{share}:", *rows]
+
+
+def _nearest_paths(library: Library, wanted: str) -> list[str]:
+    """For servers that suggest none: the same file name elsewhere, then similar spellings."""
+    from difflib import get_close_matches  # Slow to import.
+
+    paths = []
+    with suppress(Failure):
+        paths = [doc["path"] for doc in rows_of(library.get("list"), "docs")]
+    stem = basename(wanted).casefold().removesuffix(".md")
+    namesakes = [path for path in paths if basename(path).casefold().removesuffix(".md") == stem]
+    similar = get_close_matches(wanted, paths, SUGGESTIONS, cutoff=0.75)
+    return list(dict.fromkeys(namesakes + similar))[:SUGGESTIONS]

@@ -1,0 +1,53 @@
+"""A long document's table of contents, in a bounded size."""
+
+import re
+from collections.abc import Iterator
+
+from ..client.replies import Json, rows_of
+from ..text import fit_rows, one_line
+
+OUTLINE_BYTES = 5000
+_HEADING_OR_FENCE = re.compile(r" {0,3}(?:(#{1,6})[ \t]+(.+)|(`{3,}|~{3,}))")
+
+
+def outline(reply: Json, first_line: int, last_line: int) -> list[str]:
+    """The headings between two lines. The deepest levels give way first."""
+    if reply.get("outline") is None:
+        headings = list(_scan(reply["body"]))
+    else:
+        headings = rows_of(reply, "outline", needs="title")
+    headings = [h for h in headings if first_line <= h.get("line", 0) <= last_line]
+    levels = sorted({heading.get("level", 1) for heading in headings})
+    rows: list[str] = []
+    # A lone top heading is the title: an outline of just that would tell nothing.
+    for depth in reversed(levels):
+        kept = [heading for heading in headings if heading.get("level", 1) <= depth]
+        if rows and len(kept) < 2:
+            break
+        rows = fit_rows(map(_row, kept), OUTLINE_BYTES)
+        if len(rows) == len(kept):
+            break
+    if not rows:
+        return []
+    share = "" if len(rows) == len(headings) else f", {len(rows)} of {len(headings)} headings"
+    return [f"Outline (with line numbers{share}):", *rows]
+
+
+def _row(heading: Json) -> str:
+    end = f"-{heading['end_line']}" if "end_line" in heading else ""
+    marks = "#" * min(heading.get("level", 1), 6)
+    return f"{marks} {one_line(heading['title'], 200)} ({heading['line']}{end})"
+
+
+def _scan(body: str) -> Iterator[Json]:
+    """For servers that send no outline: `#` headings outside fenced code."""
+    fence = ""
+    for number, line in enumerate(body.split("\n"), 1):
+        if not (found := _HEADING_OR_FENCE.match(line)):
+            continue
+        if fence:
+            fence = "" if (found[3] or "").startswith(fence) else fence
+        elif found[3]:
+            fence = found[3]
+        else:
+            yield {"level": len(found[1]), "title": found[2].strip(), "line": number}

@@ -1,0 +1,43 @@
+"""The pieces of text that several tools' results share."""
+
+from ..client.api import EVERY_WORKSPACE
+from ..client.replies import Json
+from ..text import RESULT_BYTES, one_line, to_json
+from .arguments import Arguments
+from .library import Library
+
+# What a list of rows may take. The rest is for the lines around it, which repeat the arguments.
+ROWS_BYTES = RESULT_BYTES - 4000
+REPEATED_BYTES = 2500
+
+
+def label(row: Json) -> str:
+    """`PATH [WS] | TITLE`."""
+    workspace = f" [{one_line(row['ws'], 200)}]" if row.get("ws") else ""
+    return f"{one_line(row['path'])}{workspace} | {one_line(row.get('title') or '', 100)}"
+
+
+def next_call(tool: str, arguments: Arguments, **changes: object) -> str:
+    """The call to make next, written out in full unless that is very long."""
+    whole = _spell(arguments | changes)
+    if len(to_json(whole).encode()) > REPEATED_BYTES:
+        return f"{tool} with the same arguments and {_spell(changes)}"
+    return f"{tool} {whole}"
+
+
+def workspace_notes(library: Library, reply: Json) -> list[str]:
+    if library.workspace != EVERY_WORKSPACE:
+        return []
+    if reply.get("workspace") != EVERY_WORKSPACE:
+        return ['This server cannot span workspaces, so "all" gave only one. Name each in turn.']
+    return ['To read one, pass the name in [] as workspace, or "." (the default library) if none.']
+
+
+def file_size(size: object) -> str:
+    if not isinstance(size, int):
+        return "size unknown"
+    return f"{size}B" if size < 1024 else f"{round(size / 1024)}KB"
+
+
+def _spell(arguments: Arguments) -> str:
+    return " ".join(f"{name}={to_json(value)}" for name, value in arguments.items() if value)
