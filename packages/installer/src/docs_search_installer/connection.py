@@ -1,0 +1,131 @@
+"""Turns flags and variables into the proxy's command line, with the secret set apart."""
+
+import os
+import re
+import shutil
+import sys
+import sysconfig
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from docs_search_installer.errors import InstallError, UsageError
+from docs_search_installer.host import Host
+from docs_search_installer.launch import PROXY, Launch
+
+_AUTH_VARIABLES = ("token", "user", "password")
+_AUTH_KEYS = (*_AUTH_VARIABLES, "token-file", "password-file")
+_PATH_KEYS = ("db", "ca-bundle", "token-file", "password-file")
+_SWITCHES = ("follow-links",)
+
+
+@dataclass(frozen=True)
+class Connection:
+    program: str
+    options: dict[str, str]
+    """The proxy's flags, without their dashes. None of them is secret."""
+    env: dict[str, str] = field(default_factory=dict)
+    secret: str | None = field(default=None, repr=False)
+    """The token or password. Empty means that the user wants to be asked for it."""
+
+    @property
+    def secret_kind(self) -> str:
+        return "password" if "user" in self.options else "token"
+
+    @property
+    def can_save_secret(self) -> bool:
+        """Whether there is a server, and the user keeps no file of their own for its secret."""
+        return "url" in self.options and f"{self.secret_kind}-file" not in self.options
+
+    def launch(self, secret_file: Path | None) -> Launch:
+        saved = {f"{self.secret_kind}-file": str(secret_file)} if secret_file else {}
+        argv = [self.program]
+        for key, value in (self.options | saved).items():
+            if key in _SWITCHES:
+                argv.append(f"--{key}")
+            else:
+                argv += [f"--{key}={value}"] if value.startswith("-") else [f"--{key}", value]
+        return Launch(tuple(argv), self.env)
+
+
+def resolve(url: str | None, folder: str | None, mcp_args: list[str], host: Host) -> Connection:
+    """Flags beat variables. Variables are written into the entry, as many agents drop them."""
+    given = dict(map(_key_and_value, mcp_args))
+    url, folder = given.pop("url", url), given.pop("dir", folder)
+    if "" in (url, folder):
+        raise UsageError("--url and --dir need a value")
+    if not url and not folder:
+        url, folder = _variable(host, "url"), _variable(host, "dir")
+    if url:
+        options, env = {"url": url} | _variables(host, "proxy") | given, {}
+        if not given.keys() & set(_AUTH_KEYS):
+            options |= _variables(host, *_AUTH_VARIABLES)
+    elif given.keys() & set(_AUTH_KEYS):
+        raise UsageError("credentials are for a server: give its --url")
+    else:
+        options = {"dir": _library(folder, host)} | _variables(host, "db") | given
+        env = {"DOCS_SEARCH_HOME": str(host.state)} if _variable(host, "home") else {}
+    _validate(options)
+    secret = options.pop("token", options.pop("password", None))
+    options |= {key: str(host.absolute(options[key])) for key in _PATH_KEYS if key in options}
+    return Connection(_find_proxy(host), options, env, secret)
+
+
+def _key_and_value(argument: str) -> tuple[str, str]:
+    key, equals, value = argument.partition("=")
+    key = key.strip().lstrip("-")
+    # The argument is not repeated in the error, as it may be a secret.
+    if not (equals or key in _SWITCHES) or not re.fullmatch(r"[a-z][-a-z]*", key):
+        raise UsageError("--mcp-arg takes KEY=VALUE in lower case, such as proxy=direct")
+    if key not in _AUTH_KEYS and re.search("tok|pas|secret|key|auth", key):
+        raise UsageError(f"--mcp-arg: credentials are given as {', '.join(_AUTH_KEYS)}")
+    if key in _SWITCHES and value.lower() not in ("", "1", "true", "yes"):
+        raise UsageError(f"--mcp-arg {key} takes no value; leave it out to turn it off")
+    return key, value
+
+
+def _variable(host: Host, name: str) -> str | None:
+    return host.env.get(f"DOCS_SEARCH_{name.upper()}") or None
+
+
+def _variables(host: Host, *names: str) -> dict[str, str]:
+    return {name: value for name in names if (value := _variable(host, name))}
+
+
+def _library(folder: str | None, host: Host) -> str:
+    path = host.absolute(folder or "docs")
+    if not folder and not os.path.isdir(path):
+        raise UsageError("there is no ./docs here; give a server's --url or a folder's --dir")
+    if os.path.exists(path) and not os.path.isdir(path):
+        raise UsageError(f"--dir: {path} is not a folder")
+    return str(path)
+
+
+def _validate(options: dict[str, str]) -> None:
+    tokens, passwords = (options.keys() & {key, f"{key}-file"} for key in ("token", "password"))
+    if len(tokens | passwords) > 1 or (tokens and "user" in options):
+        raise UsageError("give one token, or one user and password, but not both")
+    if passwords and not options.get("user"):
+        raise UsageError("a password needs a user: add --mcp-arg user=NAME")
+    if re.search("[@?#]", options.get("url", "")):
+        raise UsageError(
+            "the URL may not hold credentials, '?' or '#'; "
+            "use --mcp-arg token= or --mcp-arg user=NAME to be asked for the secret"
+        )
+    if "@" in options.get("proxy", ""):
+        raise UsageError(
+            "the proxy's password would be written into every agent's config. Put "
+            "DOCS_SEARCH_PROXY in the agents' environment instead, and install without it "
+            "and with --no-check"
+        )
+
+
+def _find_proxy(host: Host) -> str:
+    """The one that was installed with us comes first: PATH may lead to docs-search 1.x's."""
+    beside_us = (os.path.dirname(os.path.abspath(sys.argv[0])), sysconfig.get_path("scripts"))
+    found = shutil.which(PROXY, path=os.pathsep.join(beside_us)) or host.which(PROXY)
+    if not found:
+        raise InstallError(
+            f"{PROXY} is not installed. In a clone of the docs-search repository, "
+            "run `pip install ./packages/mcp-proxy`, or `pip install .` for everything"
+        )
+    return str(host.absolute(found))

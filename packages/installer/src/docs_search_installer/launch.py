@@ -1,0 +1,62 @@
+"""The command line in an entry: whose it is, where it points and what of it may be shown."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+PROXY = "docs-search-mcp"
+_ADDRESSES = {"--url", "--proxy"}
+_PUBLIC_FLAGS = _ADDRESSES | {
+    *("--dir", "--db", "--workspace", "--timeout"),
+    *("--user", "--token-file", "--password-file", "--ca-bundle"),
+}
+_OURS = re.compile(r"docs[-_]search[-_.]mcp")
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: tuple[str, ...]
+    env: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether it runs our proxy or docs-search 1.x's, directly or through another program."""
+        return any(_OURS.search(word) for word in self.argv)
+
+    def does_the_same_as(self, wanted: "Launch") -> bool:
+        """Whether it is `wanted`, give or take variables that the user added."""
+        return self.argv == wanted.argv and wanted.env.items() <= self.env.items()
+
+    @property
+    def target(self) -> str:
+        """The server or folder that the proxy would choose."""
+        if not self.is_ours:
+            return "another program"
+        given = dict(self._public_options())
+        bare = [word for word in self.argv[1:2] if _OURS.search(self.argv[0]) and word[:1] != "-"]
+        choices = (
+            *(given.get("--url"), given.get("--dir"), *bare),
+            _without_credentials(str(self.env.get("DOCS_SEARCH_URL", ""))),
+            self.env.get("DOCS_SEARCH_DIR"),
+        )
+        return str(next(filter(None, choices), "./docs"))
+
+    def public_words(self) -> list[str]:
+        """The parts that are known not to be secret."""
+        if not self.is_ours:
+            return []
+        flags = [*_PUBLIC_FLAGS, "--token", "--password"]
+        programs = [word for word in self.argv if word.removesuffix(".exe").endswith(PROXY)]
+        return [*programs, *flags, *(value for _, value in self._public_options())]
+
+    def _public_options(self) -> Iterator[tuple[str, str]]:
+        for word, following in zip(self.argv, (*self.argv[1:], ""), strict=False):
+            flag, equals, attached = word.partition("=")
+            value = attached if equals else following
+            if flag in _PUBLIC_FLAGS:
+                yield flag, _without_credentials(value) if flag in _ADDRESSES else value
+
+
+def _without_credentials(address: str) -> str:
+    return re.sub(r"^(\w+://)?.*@|\?.*", r"\1", address, flags=re.DOTALL)

@@ -1,0 +1,75 @@
+"""Gives a pi without built-in MCP our extension, and takes it from one that has no use for it."""
+
+import re
+import subprocess
+from importlib import resources
+from pathlib import Path
+
+from docs_search_installer.disk import Disk
+from docs_search_installer.host import Host
+from docs_search_installer.models import Change, Outcome, Status
+
+_FIRST_WITH_MCP = (0, 99)
+
+
+def survey(outcome: Outcome, disk: Disk) -> None:
+    path = _extension(outcome)
+    if disk.read(path) is not None:
+        outcome.notes.append(f"has the extension {path}")
+
+
+def install(outcome: Outcome, disk: Disk, host: Host, force: bool) -> None:
+    """Adds to `outcome` after the entry's own change, so it happens only if that succeeds."""
+    if outcome.status == Status.DIFFERS:
+        return
+    path = _extension(outcome)
+    found = disk.read(path)
+    if _has_built_in_mcp(host):
+        wanted, note = None, f"this pi has MCP built in, so it no longer needs {path}"
+    else:
+        wanted = resources.files(__package__).joinpath("pi_extension.ts").read_text("utf-8")
+        note = f"this pi has no built-in MCP, so it connects through {path}"
+    if found == wanted:
+        return
+    if found and wanted and not force:
+        outcome.status, outcome.target, outcome.changes = Status.DIFFERS, None, []
+        outcome.notes.append(f"{path} is another version of the extension; --force replaces it")
+        return
+    outcome.changes.append(Change(path, found, wanted, (wanted or "",)))
+    outcome.notes.append(note)
+    if outcome.status == Status.UNCHANGED:
+        outcome.status = Status.REPLACED
+
+
+def uninstall(outcome: Outcome, disk: Disk) -> None:
+    path = _extension(outcome)
+    if (found := disk.read(path)) is not None:
+        outcome.changes.append(Change(path, found, None))
+        outcome.notes.append(f"together with the extension {path}")
+        outcome.status = Status.REMOVED
+
+
+def _extension(outcome: Outcome) -> Path:
+    assert outcome.path
+    return outcome.path.parent / "extensions" / "docs-search.ts"
+
+
+def _has_built_in_mcp(host: Host) -> bool:
+    """A pi that cannot be asked is taken to be a current one."""
+    program = host.which("pi")
+    if not program:
+        return True
+    try:
+        said = subprocess.run(
+            [program, "--version"],
+            env=host.env,
+            input=b"",
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,  # where older versions print it
+            timeout=20,
+            check=True,
+        ).stdout
+    except (OSError, subprocess.SubprocessError):
+        return True
+    version = re.search(rb"(?m)^(?:pi )?v?(\d+)\.(\d+)\.\d", said)
+    return not version or (int(version[1]), int(version[2])) >= _FIRST_WITH_MCP

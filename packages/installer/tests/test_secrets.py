@@ -1,0 +1,110 @@
+"""A secret goes into one private file, and into no config, diff or message."""
+
+import json
+import stat
+import sys
+from pathlib import Path
+
+import pytest
+
+SECRET = "hunter2密码"
+
+
+def secret_file(machine, config=".cursor/mcp.json"):
+    return Path(machine.entry(config)["args"][-1])
+
+
+@pytest.mark.parametrize(
+    ("flags", "env", "expected"),
+    [
+        ([], {"DOCS_SEARCH_TOKEN": SECRET}, ["--token-file"]),
+        ([f"--mcp-arg=token={SECRET}"], {"DOCS_SEARCH_USER": "ignored"}, ["--token-file"]),
+        (
+            [],
+            {"DOCS_SEARCH_USER": "u", "DOCS_SEARCH_PASSWORD": SECRET},
+            ["--user", "u", "--password-file"],
+        ),
+        (
+            ["--mcp-arg=user=u", f"--mcp-arg=--password={SECRET}"],
+            {"DOCS_SEARCH_TOKEN": "ignored"},
+            ["--user", "u", "--password-file"],
+        ),
+    ],
+)
+def test_the_secret_is_in_one_private_file_only(machine, flags, env, expected):
+    ran = machine.install("cursor,codex,goose", *flags, **env)
+
+    path = secret_file(machine)
+    assert machine.entry()["args"][2:-1] == expected
+    assert machine.read(path) == SECRET
+    assert [p for p, text in machine.snapshot().items() if b"hunter2" in (text or b"")] == [path]
+    assert "hunter2" not in ran.said
+    if sys.platform != "win32":
+        assert [stat.S_IMODE(p.stat().st_mode) for p in (path, path.parent)] == [0o600, 0o700]
+
+
+def test_the_users_own_token_file_is_used_where_it_is_and_never_removed(machine):
+    path = machine.write("token", SECRET)
+    machine.install("cursor", "--mcp-arg", "token-file=../home/token", DOCS_SEARCH_TOKEN="other")
+    assert (secret_file(machine), machine.secrets()) == (path, [])
+    machine.uninstall()
+    assert path.exists()
+
+
+def test_a_later_run_needs_no_secret_for_the_same_server_and_sends_it_to_no_other(machine):
+    machine.install("cursor", DOCS_SEARCH_TOKEN=SECRET)
+    assert machine.install("cursor,qwen").statuses == {"cursor": "unchanged", "qwen": "added"}
+    assert secret_file(machine, ".qwen/settings.json") == secret_file(machine)
+
+    machine.install("cursor", "--force", url="other:1")
+    assert machine.entry()["args"] == ["--url", "other:1"]
+
+
+def test_a_new_secret_needs_force_and_changes_only_the_agents_named(machine):
+    machine.install("cursor,qwen", DOCS_SEARCH_TOKEN="old")
+
+    assert machine.install("cursor", DOCS_SEARCH_TOKEN="new").statuses == {"cursor": "differs"}
+    assert machine.secrets() == ["old"]
+
+    machine.install("cursor", "--force", DOCS_SEARCH_TOKEN="new")
+    assert machine.read(secret_file(machine)) == "new"
+    assert machine.read(secret_file(machine, ".qwen/settings.json")) == "old"
+
+    machine.install("qwen", "--force", DOCS_SEARCH_TOKEN="new")
+    assert machine.secrets() == ["new"]
+
+
+def test_a_secret_stays_until_the_last_entry_goes_even_one_in_a_project(machine):
+    machine.install("cursor", DOCS_SEARCH_TOKEN=SECRET)
+    machine.install("codex", "--project")
+    machine.uninstall()
+    assert machine.secrets() == [SECRET]
+    machine.uninstall("--project")
+    assert machine.secrets() == []
+
+
+@pytest.mark.parametrize("flags", [["--force"], ["--uninstall"], ["--list"]])
+@pytest.mark.parametrize(
+    "args",
+    [
+        ["--url", "h", "--token", "hunter2"],
+        ["--url", "h", "--password=hunter2"],
+        ["--token", "--hunter2"],
+        ["--url", "http://u:hunter2@h/?hunter2", "--proxy", "u:hunter2@p:1"],
+    ],
+)
+def test_no_secret_of_ours_or_of_another_server_is_shown(machine, flags, args):
+    servers = {
+        "github": {"command": "gh", "args": ["hunter2"], "env": {"KEY": "hunter2"}},
+        "docs-search": {"command": "docs-search-mcp", "args": args, "env": {"T": "hunter2"}},
+    }
+    machine.write(".cursor/mcp.json", json.dumps({"mcpServers": servers}) + " // hunter2")
+    machine.write(".qwen/settings.json", '{\n  "apiKey": "hunter2"\n}')
+    machine.write(".codex/config.toml", "mcp_servers = { a = { key = 'hunter2' } }")
+    machine.write(".dsh/cordis.patch.yml", "[{key: hunter2}]")
+
+    ran = machine.run("--url", "new:1", "--dry-run", "--mcp-arg", "token=hunter2", *flags)
+
+    assert ran.code == 0
+    assert "hunter2" not in ran.said
+    assert ("***" in ran.out) == (flags != ["--list"])
