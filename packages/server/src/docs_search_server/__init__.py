@@ -1,0 +1,4 @@
+"""The docs-search server and command line."""
+
+VERSION = "2.0.0"
+FEATURES = ("closest", "paging", "sections", "append", "revisions", "history", "skipped")

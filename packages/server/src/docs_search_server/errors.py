@@ -1,0 +1,67 @@
+"""The one kind of failure that front ends report, and the table of its codes."""
+
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# Code -> HTTP status and `error` text. Agents' prompts match on the Chinese texts.
+CODES: dict[str, tuple[int, str]] = {
+    "empty_query": (200, "请输入关键词"),
+    "all_not_allowed": (400, "workspace=all 仅支持搜索/列表/统计"),
+    "ambiguous_section": (400, "ambiguous section"),
+    "bad_filename": (400, "文件名非法"),
+    "bad_parameter": (400, "bad parameter"),
+    "bad_path": (400, "bad path"),
+    "bad_request": (400, "bad request"),
+    "bad_workspace": (400, "bad workspace name"),
+    "empty_body": (400, "empty body"),
+    "not_utf8": (400, "文件必须是 UTF-8 文本"),
+    "query_too_long": (400, "query too long"),
+    "unauthorized": (401, "unauthorized"),
+    "forbidden_workspace": (403, "workspace not allowed"),
+    "foreign_host": (403, "foreign host"),
+    "foreign_origin": (403, "foreign origin"),
+    "not_deletable": (403, "仅允许删除 uploads/ 下的文档"),
+    "read_only": (403, "read-only"),
+    "no_route": (404, "no such route"),
+    "no_section": (404, "no such section"),
+    "not_found": (404, "文档不存在"),
+    "method_not_allowed": (405, "method not allowed"),
+    "exists": (409, "文件已存在"),
+    "stale_rev": (409, "stale revision"),
+    "too_many_workspaces": (409, "too many workspaces"),
+    "too_large": (413, "文件过大"),
+    "unreadable": (422, "unreadable document"),
+    "internal": (500, "internal error"),
+    "storage_error": (500, "storage error"),
+    "disk_full": (507, "disk full"),
+}
+
+
+class DocsSearchError(Exception):
+    """A failure with a stable `code`, and a `detail` that says what to do."""
+
+    def __init__(self, code: str, detail: str, *, subject: str = "", **facts: object) -> None:
+        super().__init__(detail)
+        self.code, self.detail, self.facts = code, detail, facts
+        self.status, text = CODES[code]
+        self.error = f"{text}: {subject}" if subject else text
+
+    def reply(self) -> dict[str, object]:
+        return {"error": self.error, "code": self.code, "detail": self.detail, **self.facts}
+
+
+def not_found(detail: str, **facts: object) -> DocsSearchError:
+    return DocsSearchError("not_found", detail, subject="", **{"suggestions": [], **facts})
+
+
+@contextmanager
+def storage_errors() -> Iterator[None]:
+    """Converts the system's errors at the storage edge. Clients see the cause but no path."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise DocsSearchError("disk_full", "The disk is full. Free some space.") from error
+        detail = f"Storage failed: {error.strerror}. Check the library's and the index's folders."
+        raise DocsSearchError("storage_error", detail) from error

@@ -1,0 +1,1 @@
+"""The folders of documents, behind one facade: `library.Library`."""

@@ -1,0 +1,336 @@
+"""The one facade that the server and the command line call."""
+
+import heapq
+import threading
+import time
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Self
+
+from .. import FEATURES, VERSION, models
+from ..errors import DocsSearchError, not_found, storage_errors
+from ..models import ALL, Scope
+from ..search import finder
+from ..search.engine import DamagedIndex
+from ..search.fields import Entry, Record
+from ..search.index import Index, Snapshot
+from . import replies
+from .edits import checked_edit
+from .files import make_folder
+from .freshness import Freshness, Progress
+from .history import History, rev_of
+from .names import UPLOADS, inner_path
+from .settings import Settings
+from .shelf import SUFFIXES, Shelf, Unreadable, decode
+from .watching import Watcher
+from .workspaces import Workspaces
+
+if TYPE_CHECKING:
+    from .notes import Notes
+
+MAX_RESULTS = 50
+_MAX_SKIPPED = 100
+
+
+class Library:
+    """A folder of documents with its workspaces. Safe across threads and processes.
+
+    Every method raises only `DocsSearchError`. `watch` suits a process that keeps running.
+    """
+
+    def __init__(
+        self, settings: Settings, *, watch: bool = False, progress: Progress | None = None
+    ) -> None:
+        self.settings = settings
+        self._workspaces = Workspaces(settings)
+        self._index = Index(settings.index_folder)
+        self._notes: dict[str, Notes] = {}
+        self._closing = threading.Event()
+        with storage_errors():
+            make_folder(settings.index_folder, 0o700)
+        watcher = Watcher()
+        if watch:
+            from .watchers import system_watcher
+
+            watcher = system_watcher([settings.docs, settings.workspaces])
+        self._freshness = Freshness(self._index, watcher, progress)
+        if watch:
+            threading.Thread(target=self._patrol, name="patrol", daemon=True).start()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._freshness.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def search(
+        self,
+        scope: Scope,
+        query: str,
+        *,
+        cat: str = "",
+        prefix: str = "",
+        limit: int = 20,
+        offset: int = 0,
+    ) -> models.Found:
+        keywords = finder.keywords_of(query)
+        with _errors():
+            shelves = {shelf.name: shelf for shelf in self._shelves(scope)}
+            limit = min(max(limit, 1), MAX_RESULTS)
+            request = finder.Request(
+                keywords, list(shelves), _folders(cat, prefix), limit, max(offset, 0)
+            )
+
+            def read(record: Record) -> bytes:
+                try:
+                    return shelves[record.workspace].read_bytes(record.path).removeprefix(BOM_UTF8)
+                except (FileNotFoundError, Unreadable):  # changed since this request began
+                    return b""
+
+            snapshot = self._freshness.refresh(list(shelves.values()))
+            try:
+                matches = finder.search(snapshot, request, read)
+            except DamagedIndex:
+                matches = finder.search(self._rebuilt(snapshot, [*shelves.values()]), request, read)
+        spanning = scope.workspace == ALL
+        return {
+            "results": [replies.hit(match, spanning) for match in matches.exact],
+            "total": matches.total,
+            "closest": [replies.hit(match, spanning) for match in matches.near],
+            **_spanning(scope),
+        }
+
+    def list_documents(
+        self,
+        scope: Scope,
+        *,
+        cat: str = "",
+        prefix: str = "",
+        sort: str = "title",
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> models.Listing:
+        if sort not in ("title", "updated"):
+            raise DocsSearchError("bad_parameter", "sort is title or updated.")
+        rows: list[tuple[str | int, str, str, str, Entry]] = []
+        for shelf in self._fresh_shelves(scope):
+            entries = list(self._catalog(shelf).items())
+            for folder in _folders(cat, prefix):
+                entries = [each for each in entries if each[0].startswith(f"{folder}/")]
+            if sort == "updated":
+                rows += [(-e[0][1], "", path, shelf.name, e) for path, e in entries]
+            else:
+                rows += [(replies.category(path), e[2], path, shelf.name, e) for path, e in entries]
+        offset = max(offset, 0)
+        page = heapq.nsmallest(len(rows) if limit is None else offset + max(limit, 1), rows)
+        docs = [
+            replies.placed(replies.listed(path, entry), workspace, scope.workspace == ALL)
+            for _, _, path, workspace, entry in page[offset:]
+        ]
+        return {"docs": docs, "total": len(rows), **_spanning(scope)}
+
+    def stats(self, scope: Scope) -> models.Stats:
+        shelves = self._fresh_shelves(scope)
+        catalogs = [dict(self._catalog(shelf)) for shelf in shelves]
+        skipped = sorted(
+            (shelf.name, path.encode(errors="backslashreplace").decode(), reason)
+            for shelf in shelves
+            for path, reason in self._freshness.skipped(shelf.name).items()
+        )
+        changes = (entry[0][2] for catalog in catalogs for entry in catalog.values())
+        folders = {path[: path.find("/") + 1] for catalog in catalogs for path in catalog}
+        with _errors():
+            workspaces = self._workspaces.names(scope.access)
+        return {
+            "count": sum(map(len, catalogs)),
+            "updated": replies.iso(max(changes, default=time.time_ns())),
+            "categories": sorted(folder[:-1] for folder in folders if folder),
+            "version": VERSION,
+            "features": list(FEATURES),
+            "workspaces": workspaces,
+            "skipped": [
+                replies.placed(models.Skipped(path=path, reason=why), name, scope.workspace == ALL)
+                for name, path, why in skipped[:_MAX_SKIPPED]
+            ],
+            "skipped_count": len(skipped),
+            "read_only": scope.access.read_only,
+            **_spanning(scope),
+        }
+
+    def show(self, scope: Scope, path: str, *, section: str = "", rev: str = "") -> models.Shown:
+        """Reads the file itself, so it needs no index."""
+        with _errors():
+            shelf, inner = self._workspaces.one(scope), inner_path(path) or ""
+            try:
+                data, modified = self._read(shelf, inner, SUFFIXES)
+            except (FileNotFoundError, Unreadable) as error:
+                if not rev and isinstance(error, Unreadable):
+                    raise
+                if not rev:
+                    raise self._missing(scope, shelf, path) from None
+                data, modified = b"", -1
+            if rev and (modified < 0 or rev != rev_of(data)):
+                data, modified = _old_version(shelf, inner, rev)
+            facts = replies.version(rev_of(data), modified, len(data))
+            return replies.document(inner, decode(data), facts, section)
+
+    def read_file(self, scope: Scope, path: str, suffixes: tuple[str, ...]) -> bytes:
+        """A file with one of these endings, such as an image, under the rules for documents."""
+        with _errors():
+            try:
+                return self._read(self._workspaces.one(scope), inner_path(path) or "", suffixes)[0]
+            except FileNotFoundError:
+                raise not_found("The library has no such file.") from None
+
+    def locate(self, scope: Scope, path: str) -> str:
+        """Where a document is on this machine."""
+        return self._workspaces.one(scope).full(self.show(scope, path)["path"])
+
+    def folder(self, scope: Scope) -> str:
+        return self._workspaces.one(scope).root
+
+    def upload(
+        self,
+        scope: Scope,
+        filename: str,
+        body: bytes,
+        *,
+        if_exists: str = "error",
+        section: str = "",
+        if_rev: str = "",
+    ) -> models.Written:
+        with _errors():
+            shelf = self._workspaces.to_write(scope)
+            edit = checked_edit(filename, body, if_exists, section, if_rev)
+            self._workspaces.check_room(shelf)
+            path, rev = self._notes_of(shelf).write(edit)
+        return {"ok": True, "path": path, "count": self._count_after(scope, path), "rev": rev}
+
+    def delete(
+        self, scope: Scope, path: str, *, if_rev: str = "", purge: bool = False
+    ) -> models.Deleted:
+        with _errors():
+            shelf, inner = self._workspaces.to_write(scope), inner_path(path)
+            if not inner or not inner.startswith(f"{UPLOADS}/"):
+                detail = "Only notes under uploads/ can be deleted. Change other files on disk."
+                raise DocsSearchError("not_deletable", detail)
+            path, rev = self._notes_of(shelf).delete(inner, if_rev, purge=purge)
+        count = self._count_after(scope, path)
+        deleted = models.Deleted(ok=True, deleted=path, count=count, recoverable=bool(rev))
+        if rev:
+            deleted["rev"] = rev
+        return deleted
+
+    def history(self, scope: Scope, path: str = "") -> models.History:
+        """A note's versions or, without a path, the deleted notes. Both newest first."""
+        with _errors():
+            shelf = self._workspaces.one(scope)
+            history = History(shelf.root)
+            if not path:
+                gone = [(kept, p) for p, kept in history.notes() if not shelf.exists(p)]
+                return {
+                    "deleted": [
+                        {**replies.version(kept.rev, kept.removed, kept.size), "path": path}
+                        for kept, path in sorted(gone, reverse=True)
+                    ]
+                }
+            inner = inner_path(path) or ""
+            versions = [replies.version(v.rev, v.modified, v.size) for v in history.versions(inner)]
+            with suppress(FileNotFoundError, Unreadable):
+                data, modified = self._read(shelf, inner, SUFFIXES)
+                current = replies.version(rev_of(data), modified, len(data))
+                older = [each for each in versions if each["rev"] != current["rev"]]
+                versions = [{**current, "current": True}, *older]
+            if not versions:
+                raise self._missing(scope, shelf, path)
+            return {"path": inner, "versions": versions}
+
+    def rebuild(self, scope: Scope) -> int:
+        """Throws the index away and builds it again. Returns the number of documents."""
+        with _errors():
+            shelves = self._shelves(scope)
+            self._rebuilt(self._freshness.refresh([]), shelves)
+            return sum(len(self._catalog(shelf)) for shelf in shelves)
+
+    def _shelves(self, scope: Scope) -> list[Shelf]:
+        snapshot = self._index.snapshot
+        return self._workspaces.to_read(scope, snapshot.workspaces if snapshot else ())
+
+    def _fresh_shelves(self, scope: Scope, written: str | None = None) -> list[Shelf]:
+        with _errors():
+            shelves = self._shelves(scope)
+            self._freshness.refresh(shelves, written)
+            return shelves
+
+    def _catalog(self, shelf: Shelf) -> dict[str, Entry]:
+        return self._index.catalog.get(shelf.name, {})
+
+    def _rebuilt(self, damaged: Snapshot, shelves: list[Shelf]) -> Snapshot:
+        self._freshness.condemn(damaged)
+        return self._freshness.refresh(shelves)
+
+    def _count_after(self, scope: Scope, written: str) -> int:
+        # The note is safe, so the write has succeeded. The next search retries, and reports.
+        with suppress(DocsSearchError):
+            self._fresh_shelves(scope, written)
+        return len(self._catalog(self._workspaces.one(scope)))
+
+    def _notes_of(self, shelf: Shelf) -> "Notes":
+        from .notes import Notes  # filelock takes longer to import than a search takes
+
+        if not shelf.exists(""):
+            return Notes(shelf)
+        return self._notes.get(shelf.name) or self._notes.setdefault(shelf.name, Notes(shelf))
+
+    def _read(self, shelf: Shelf, path: str, suffixes: tuple[str, ...]) -> tuple[bytes, int]:
+        if not (stamp := shelf.stamp(path, suffixes)):
+            raise FileNotFoundError(path)
+        return shelf.read_bytes(path), stamp[1]
+
+    def _missing(self, scope: Scope, shelf: Shelf, path: str) -> DocsSearchError:
+        self._fresh_shelves(scope)
+        detail = "No document has that path. Search or list to find it."
+        if kept := History(shelf.root).versions(path):
+            detail = f"That note was deleted. To recover it, read rev {kept[0].rev} and write it."
+        return not_found(detail, suggestions=replies.nearest_paths(path, self._catalog(shelf)))
+
+    def _patrol(self) -> None:
+        while not self._closing.wait(self._freshness.patrol_pause):
+            self._freshness.patrol()
+            with suppress(DocsSearchError), _errors():
+                for shelf in self._shelves(Scope(ALL)):
+                    with suppress(OSError):
+                        self._notes_of(shelf).expire_history()
+
+
+@contextmanager
+def _errors() -> Iterator[None]:
+    try:
+        with storage_errors():
+            yield
+    except Unreadable as reason:
+        raise DocsSearchError("unreadable", f"That file is skipped: {reason}.") from None
+    except DamagedIndex as error:
+        detail = "The index cannot be built. Check its folder, or delete it."
+        raise DocsSearchError("storage_error", detail) from error
+
+
+def _old_version(shelf: Shelf, path: str, rev: str) -> tuple[bytes, int]:
+    for kept in History(shelf.root).versions(path):
+        if kept.rev == rev:
+            with suppress(FileNotFoundError), open(kept.file, "rb") as file:
+                return file.read(), kept.modified
+    raise not_found("That revision is not kept. History lists the ones that are.")
+
+
+def _folders(cat: str, prefix: str) -> list[str]:
+    return [folder for each in (cat, prefix.removeprefix("./")) if (folder := each.strip("/"))]
+
+
+def _spanning(scope: Scope) -> models.Spanning:
+    return {"workspace": ALL} if scope.workspace == ALL else {}

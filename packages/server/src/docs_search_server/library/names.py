@@ -1,0 +1,61 @@
+"""Cleans and checks the names that users give: notes, workspaces and paths."""
+
+import re
+
+from ..errors import DocsSearchError
+from ..models import ALL
+
+UPLOADS = "uploads"
+MAX_NAME_BYTES = 200  # leaves room for `keep` numbers within the 255 that file systems allow
+_MAX_PATH_BYTES = 4096
+_UNSAFE = re.compile(r'[:*?"<>|/\\\x00-\x1f\x7f-\x9f]')
+_DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\.|$)", re.I)
+
+
+def note_path(filename: str, *, must_be_in_uploads: bool) -> str:
+    """`must_be_in_uploads` keeps an edit of `ops/a.md` from replacing `uploads/a.md`."""
+    *folders, name = re.split(r"[/\\]", filename)
+    if must_be_in_uploads and [each for each in folders if each != "."] not in ([], [UPLOADS]):
+        raise bad_filename("Only notes directly in uploads/ can be changed. Give just the name.")
+    name = _clean(name)
+    if not name.lower().endswith(".md"):
+        raise bad_filename("A note's name ends in .md, as in notes.md.")
+    return f"{UPLOADS}/{name}"
+
+
+def workspace_name(given: str) -> str:
+    name = _clean(given)
+    if given and (not name or name == ALL or _length(name) > 255):
+        raise DocsSearchError("bad_workspace", "Give a workspace a short name, such as team-a.")
+    return name
+
+
+def objection_to_new(name: str) -> str | None:
+    """Why a name cannot be given to something new. What exists already keeps working."""
+    if _length(name) > MAX_NAME_BYTES:
+        return f"A name holds at most {MAX_NAME_BYTES} bytes of UTF-8. Use a shorter one."
+    if _DEVICE.match(name):
+        return "Windows reserves that name for a device. Use another."
+    return None
+
+
+def inner_path(given: str) -> str | None:
+    """The path relative to a library, or None if it points outside."""
+    if not given:
+        raise DocsSearchError("bad_parameter", "Give the document's `path`, as search shows it.")
+    parts = [part for part in given.split("/") if part not in ("", ".")]
+    if "\0" in given or _length(given) > _MAX_PATH_BYTES or any(_length(p) > 765 for p in parts):
+        raise DocsSearchError("bad_path", "That path is too long, or holds a NUL character.")
+    return None if given[0] == "/" or not parts or ".." in parts else "/".join(parts)
+
+
+def bad_filename(detail: str) -> DocsSearchError:
+    return DocsSearchError("bad_filename", detail, subject=detail)
+
+
+def _clean(name: str) -> str:
+    return _UNSAFE.sub("_", name).strip(". ")
+
+
+def _length(name: str) -> int:
+    return len(name.encode(errors="replace"))

@@ -1,0 +1,171 @@
+"""Changes the notes in one shelf's `uploads/`, one writer at a time across processes."""
+
+import os
+import threading
+import time
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+
+from filelock import FileLock
+
+from ..errors import DocsSearchError, not_found
+from ..models import MAX_NOTE_BYTES
+from ..text import sections
+from .edits import Edit, too_large
+from .files import make_folder, sync_folder, write_whole
+from .history import History, rev_of
+from .names import UPLOADS, bad_filename, objection_to_new
+from .shelf import SUFFIXES, Shelf, Unreadable, decode
+
+_EXPIRE_EVERY_SECONDS = 3600
+
+
+class Notes:
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self._history = History(shelf.root)
+        self._turn = threading.Lock()
+        self._next_expiry = 0.0
+
+    def write(self, edit: Edit) -> tuple[str, str]:
+        """Returns the note's real path and its new rev."""
+        if not self._shelf.exists(edit.path):
+            _check_absent(edit)  # before any folder is made
+        with self._locked():
+            make_folder(self._shelf.full(UPLOADS))
+            path = self._free(edit.path) if edit.if_exists == "keep" else self._spelled(edit.path)
+            self._check_searchable(path)
+            full, data = self._shelf.full(path), edit.body
+            if not os.path.lexists(full):
+                _check_absent(edit)
+            elif edit.if_exists == "error" or os.path.isdir(full):
+                detail = "That name is taken. Use if_exists=append, overwrite or keep."
+                raise DocsSearchError("exists", detail, subject=path)
+            else:
+                old = self._content(path)
+                _check_rev(edit.if_rev, old)
+                data = _merged(edit, old)
+                if data == old:
+                    return path, rev_of(data)
+                if edit.if_exists == "overwrite":
+                    self._keep(path)
+            write_whole(full, [data])
+            return path, rev_of(data)
+
+    def delete(self, path: str, if_rev: str, *, purge: bool) -> tuple[str, str | None]:
+        """Returns the note's real path, and the rev under which it can be recovered."""
+        if not self._holds(path) and not (purge and self._history.versions(path)):
+            raise not_found("No note has that path. List uploads/ to see them.")
+        with self._locked():
+            path, rev = self._spelled(path), None
+            if not (present := self._holds(path)) and not (purge and self._history.versions(path)):
+                raise not_found("That note has just been deleted.")
+            _check_rev(if_rev, self._content(path) if if_rev else None)
+            if purge:
+                self._history.purge(path)
+            else:
+                rev = self._keep(path)
+            if present:
+                os.unlink(self._shelf.full(path))
+                sync_folder(os.path.dirname(self._shelf.full(path)))
+            return path, rev
+
+    def expire_history(self) -> None:
+        if time.monotonic() >= self._next_expiry and os.path.isdir(self._history.folder):
+            with self._locked():
+                pass
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        # The lock lives in the library, since its writers may each have another index or home.
+        with self._turn:
+            make_folder(self._shelf.root, 0o700 if self._shelf.name else 0o777)
+            self._history.prepare()
+            with FileLock(os.path.join(self._history.folder, "lock")).acquire(poll_interval=0.002):
+                if time.monotonic() >= self._next_expiry:
+                    self._next_expiry = time.monotonic() + _EXPIRE_EVERY_SECONDS
+                    self._history.expire()
+                yield
+
+    def _holds(self, path: str) -> bool:
+        self._shelf.rules.reload()
+        folder, _, name = path.rpartition("/")
+        full = self._shelf.full(path)
+        return (
+            name.lower().endswith(SUFFIXES)
+            and self._shelf.reaches(path)
+            and not self._shelf.rules.excludes(f"{folder}/", name)
+            and os.path.lexists(full)
+            and not os.path.isdir(full)
+        )
+
+    def _check_searchable(self, path: str) -> None:
+        self._shelf.rules.reload()
+        folder, _, name = path.rpartition("/")
+        if not self._shelf.reaches(path) or self._shelf.rules.excludes(f"{folder}/", name):
+            raise bad_filename(
+                "Search would never find that note: .docsignore leaves it out, or uploads/ is a "
+                "link and --follow-links is off."
+            )
+
+    def _spelled(self, path: str) -> str:
+        """On a file system that ignores case, the spelling that the existing note has."""
+        folder, _, name = path.rpartition("/")
+        if self._shelf.exists(f"{folder}/{name.swapcase()}"):
+            names = os.listdir(self._shelf.full(folder))
+            if name not in names and self._shelf.exists(path):
+                name = next((each for each in names if each.lower() == name.lower()), name)
+        return f"{folder}/{name}"
+
+    def _free(self, path: str) -> str:
+        names = (f"{path[:-3]}-{number}{path[-3:]}" if number else path for number in count())
+        return next(name for name in names if not self._shelf.exists(name))
+
+    def _content(self, path: str) -> bytes | None:
+        try:
+            return self._shelf.read_bytes(path)
+        except (FileNotFoundError, Unreadable):
+            return None
+
+    def _keep(self, path: str) -> str | None:
+        full = self._shelf.full(path)
+        # A link's text stays in its target.
+        regular = os.path.isfile(full) and not os.path.islink(full)
+        return self._history.keep(path, full) if regular else None
+
+
+def _check_absent(edit: Edit) -> None:
+    if objection := objection_to_new(edit.path.rpartition("/")[2]):
+        raise bad_filename(objection)
+    _check_rev(edit.if_rev, None)
+    if edit.section:
+        raise not_found("That note does not exist yet. Write it without `section`.")
+
+
+def _check_rev(expected: str, content: bytes | None) -> None:
+    if expected and expected != (rev := None if content is None else rev_of(content)):
+        change = "has changed" if rev else "is gone"
+        detail = f"The note {change} since that revision. Read it again, then redo your change."
+        raise DocsSearchError("stale_rev", detail, rev=rev)
+
+
+def _merged(edit: Edit, old: bytes | None) -> bytes:
+    text = decode(edit.body)
+    if edit.section or edit.if_exists == "append":
+        try:
+            if old is None:
+                raise Unreadable("it is listed as skipped")
+            current = decode(old)
+        except Unreadable as reason:
+            raise DocsSearchError("unreadable", f"The note cannot be edited: {reason}.") from None
+        if edit.section:
+            text = sections.edited(current, edit.section, text, append=edit.if_exists == "append")
+        else:
+            text = sections.on_new_line(current, text, sections.line_ending(current))
+    # `show` leaves the BOM out, and writing back what it gave must change nothing.
+    data = BOM_UTF8 * (old or edit.body).startswith(BOM_UTF8) + text.encode()
+    if len(data) > MAX_NOTE_BYTES:
+        raise too_large()
+    return data

@@ -1,0 +1,85 @@
+"""Shapes documents, hits and listings as the API gives them."""
+
+import time
+from collections.abc import Iterable
+from typing import TypeVar
+
+from ..models import Hit, Listed, Row, Shown, Version
+from ..search.fields import Entry
+from ..search.finder import Match
+from ..text import markdown, sections
+
+_RowT = TypeVar("_RowT", bound=Row)
+_LAST_SECOND = 32_503_679_999  # of 2999; a file's time can be anything
+
+
+def iso(nanoseconds: int) -> str:
+    seconds = min(max(nanoseconds // 10**9, 0), _LAST_SECOND)
+    return time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(seconds))
+
+
+def category(path: str) -> str:
+    return path.partition("/")[0] if "/" in path else ""
+
+
+def placed(row: _RowT, workspace: str, spanning: bool) -> _RowT:
+    if spanning:
+        row["ws"] = workspace
+    return row
+
+
+def hit(match: Match, spanning: bool) -> Hit:
+    workspace, path, (stamp, _, title), names = match.record
+    row: Hit = {
+        "path": path,
+        "cat": category(path),
+        "title": title,
+        "snippet": match.snippet,
+        "line": match.line,
+        "section": names.at_line(match.line),
+        "updated": iso(stamp[1]),
+    }
+    if match.missing is not None:
+        row["missing"] = match.missing
+    return placed(row, workspace, spanning)
+
+
+def listed(path: str, entry: Entry) -> Listed:
+    (size, modified, _), _, title = entry
+    return {"path": path, "title": title, "size": size, "updated": iso(modified)}
+
+
+def version(rev: str, modified: int, size: int) -> Version:
+    return {"rev": rev, "updated": iso(modified), "size": size}
+
+
+def document(path: str, text: str, facts: Version, section: str) -> Shown:
+    outline = markdown.headings(text)
+    shown: Shown = {
+        "title": markdown.title(text, outline, path.rpartition("/")[2]),
+        "body": text,
+        "size": facts["size"],
+        "cat": category(path),
+        "path": path,
+        "rev": facts["rev"],
+        "updated": facts["updated"],
+        "outline": sections.outline_rows(text, outline),
+    }
+    if section:
+        name, heading, end = sections.find(text, outline, section)
+        shown.update({"body": text[heading.start : end], "line": heading.line, "section": name})
+    return shown
+
+
+def nearest_paths(wanted: str, paths: Iterable[str]) -> list[str]:
+    """Those with the same file name in another folder, then those spelled most alike."""
+    from rapidfuzz import fuzz, process  # slow to import, and seldom needed
+
+    def stem(path: str) -> str:
+        return path.lower().removesuffix(".md").rpartition("/")[2]
+
+    known = list(paths)
+    stems = [stem(path) for path in known]
+    near = process.extract(stem(wanted), stems, scorer=fuzz.ratio, score_cutoff=70, limit=50)
+    near.sort(key=lambda each: (-each[1], -fuzz.ratio(wanted, known[each[2]]), known[each[2]]))
+    return [known[each[2]] for each in near[:5]]

@@ -1,0 +1,201 @@
+"""One folder of documents: which files belong to it, and reading them."""
+
+import os
+import stat
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..models import MAX_NOTE_BYTES, Stamp
+from .ignoring import IgnoreRules
+
+SUFFIXES = (".md", ".markdown", ".mdx")
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+
+
+class Unreadable(Exception):
+    """A document that is there but cannot be used. The text says why."""
+
+
+class Survey(NamedTuple):
+    files: dict[str, Stamp]
+    skipped: dict[str, str]
+    links: set[str]  # whose targets can change with no event here
+
+
+class Shelf:
+    def __init__(self, name: str, root: str, home: str, *, follow_links: bool) -> None:
+        self.name, self.root = name, root
+        self._prefix = os.path.join(root, "")
+        self._follow_links = follow_links
+        # A library that holds our home folder must not serve the workspaces inside it.
+        inside = os.path.realpath(home).removeprefix(os.path.join(os.path.realpath(root), ""))
+        self.rules = IgnoreRules(root, never=inside.replace(os.sep, "/"))
+
+    def full(self, path: str) -> str:
+        return self._prefix + path
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(self._prefix + path)
+
+    def survey(self, top: str, into: Survey, entering: Callable[[str], None]) -> None:
+        """Adds what is at or under `top`. `entering` is told of a folder before it is listed."""
+        folders = [""] if not top else []
+        if top and self.reaches(top):
+            self._examine(top, into, folders)
+        excludes = self.rules.excludes
+        while folders:
+            folder = folders.pop()
+            entering(folder)
+            prefix = folder and f"{folder}/"
+            try:
+                with os.scandir(self._prefix + folder) as listing:
+                    entries = list(listing)
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError as error:
+                into.skipped[folder or "."] = f"the folder cannot be read: {error.strerror}"
+                continue
+            for entry in entries:
+                name = entry.name
+                if not entry.is_file(follow_symlinks=False):
+                    self._examine(prefix + name, into, folders)
+                elif name.lower().endswith(SUFFIXES) and not excludes(prefix, name):
+                    try:
+                        _add_file(prefix + name, entry.stat(), into)
+                    except OSError:
+                        self._examine(prefix + name, into, folders)
+
+    def reaches(self, path: str) -> bool:
+        """Whether a walk gets as far as the folder that holds `path`."""
+        if os.sep != "/" and (os.sep in path or ":" in path):
+            return False
+        folder = ""
+        for name in path.split("/")[:-1]:
+            entered: list[str] = []
+            self._examine(folder + name, Survey({}, {}, set()), entered)
+            if not entered:
+                return False
+            folder += f"{name}/"
+        return True
+
+    def stamp(self, path: str, suffixes: tuple[str, ...] = SUFFIXES) -> Stamp | None:
+        """The stamp of a file that belongs here, or None. Raises `Unreadable` for a skipped one."""
+        found = Survey({}, {}, set())
+        self.rules.reload()
+        if path.lower().endswith(suffixes) and self.reaches(path):
+            self._examine(path, found, [], suffixes)
+        if found.skipped:
+            raise Unreadable(found.skipped[path])
+        return found.files.get(path)
+
+    def read_bytes(self, path: str) -> bytes:
+        """For a path that a survey or `stamp` has found."""
+        try:
+            try:
+                descriptor = os.open(self._prefix + path, _READ_FLAGS | _NO_FOLLOW)
+            except OSError:
+                if not os.path.islink(self._prefix + path):
+                    raise
+                self._check_link(path, is_folder=False)
+                descriptor = os.open(self._prefix + path, _READ_FLAGS)
+            try:
+                size = _checked(os.fstat(descriptor)).st_size
+                data = os.read(descriptor, size)
+                while len(data) < size and (more := os.read(descriptor, size - len(data))):
+                    data += more
+                return data
+            finally:
+                os.close(descriptor)
+        except (FileNotFoundError, NotADirectoryError):
+            raise FileNotFoundError(path) from None
+        except OSError as error:
+            raise Unreadable(f"it cannot be read: {error.strerror}") from error
+
+    def _examine(
+        self, path: str, into: Survey, folders: list[str], suffixes: tuple[str, ...] = SUFFIXES
+    ) -> None:
+        folder, slash, name = path.rpartition("/")
+        wanted = name.lower().endswith(suffixes)
+        try:
+            status = os.lstat(self._prefix + path)
+            linked = stat.S_ISLNK(status.st_mode) or _is_junction(status)
+            is_folder = os.path.isdir(self.full(path)) if linked else stat.S_ISDIR(status.st_mode)
+            wanted = wanted or is_folder
+            if not wanted or self.rules.excludes(folder + slash, name, is_folder):
+                return
+            if linked:
+                if not is_folder:
+                    into.links.add(path)
+                self._check_link(path, is_folder=is_folder)
+                status = os.stat(self._prefix + path)
+            if is_folder:
+                folders.append(path)
+            else:
+                _add_file(path, status, into)
+        except Unreadable as reason:
+            into.skipped[path] = str(reason)
+        except OSError as error:
+            if wanted and (isinstance(error, PermissionError) or self.exists(path)):
+                into.skipped[path] = f"it cannot be read: {error.strerror}"
+
+    def _check_link(self, path: str, *, is_folder: bool) -> None:
+        target = os.path.realpath(self._prefix + path)
+        root = os.path.join(os.path.realpath(self.root), "")
+        if not os.path.exists(target):
+            raise Unreadable("it is a broken link")
+        if is_folder:
+            parts = path.split("/")
+            above = (os.path.realpath(self.full("/".join(parts[:n]))) for n in range(len(parts)))
+            target = os.path.join(target, "")
+            if any(os.path.join(each, "").startswith(target) for each in above):
+                raise Unreadable("it is a link back to a folder that holds it")
+        if self._follow_links:
+            return
+        if not target.startswith(root):
+            raise Unreadable("it is a link that leaves the library; --follow-links allows that")
+        if is_folder:
+            raise Unreadable("it is a link to another folder of the library")
+        inner = target.removeprefix(root).replace(os.sep, "/")
+        kinds = SUFFIXES if path.lower().endswith(SUFFIXES) else (os.path.splitext(path)[1],)
+        if not self.stamp(inner, kinds):
+            raise Unreadable("it is a link to a file that is left out of the library")
+
+
+def decode(data: bytes) -> str:
+    try:
+        # Without a BOM, UTF-16 is valid UTF-8 as long as the text is English.
+        if b"\0" not in data[:2]:
+            return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        pass
+    raise Unreadable("it is not UTF-8 text (GBK or UTF-16?); save it as UTF-8")
+
+
+def _is_junction(status: os.stat_result) -> bool:
+    """Windows' other kind of link to a folder."""
+    return getattr(status, "st_reparse_tag", 0) == 0xA0000003
+
+
+def _checked(status: os.stat_result) -> os.stat_result:
+    if not stat.S_ISREG(status.st_mode):
+        raise Unreadable("it is not a regular file")
+    if status.st_size > MAX_NOTE_BYTES:
+        raise Unreadable("it is larger than 10 MB")
+    return status
+
+
+def _add_file(path: str, status: os.stat_result, into: Survey) -> None:
+    try:
+        size, changed = _checked(status).st_size, status.st_ctime_ns
+        path.encode()
+    except Unreadable as reason:
+        into.skipped[path] = str(reason)
+    except UnicodeEncodeError:
+        into.skipped[path] = "its name is not UTF-8"
+    else:
+        # Where times are whole seconds, a file this new can still change under the same stamp.
+        if not changed % 10**9 and abs(time.time_ns() - changed) < 2 * 10**9:
+            changed = time.time_ns()
+        into.files[path] = (size, status.st_mtime_ns, changed)

@@ -1,0 +1,151 @@
+"""Works out how one shelf differs from the index, looking only where it may have changed."""
+
+import os
+import time
+import zlib
+from collections.abc import Iterator, Mapping
+
+from ..models import Stamp
+from ..search.fields import Entry
+from ..search.index import Update
+from .shelf import Shelf, Survey, Unreadable, decode
+from .watching import Watcher
+
+_MANY_PATHS = 2000  # past this, one walk is faster than a look at each
+_FEW_FILES = 100
+_CHEAP_SECONDS = 0.02
+
+
+class Tracker:
+    def __init__(self, shelf: Shelf, watcher: Watcher) -> None:
+        self.shelf = shelf
+        self.suspects = {""}  # paths to look at; "" is the whole shelf
+        self.pending: dict[str, Stamp | None] = {}  # None for a document that is gone
+        self.skipped: dict[str, str] = {}
+        self._watcher = watcher
+        self._folders: set[str] = set()
+        self._unwatched: set[str] = set()
+        self._links: set[str] = set()
+        self._rules = b""
+        self._root_id = -1
+        self._next_poll = 0.0
+
+    def poll(self) -> None:
+        """Suspects what no event covers: on every request while that is cheap."""
+        try:
+            root_id = os.stat(self.shelf.root).st_ino
+        except OSError:
+            root_id = 0
+        if root_id != self._root_id:
+            self._root_id = root_id
+            self.suspects.add("")
+        elif (self._unwatched or self._links) and time.monotonic() >= self._next_poll:
+            self.suspects |= self._unwatched | self._links
+
+    def suspect(self, path: str) -> None:
+        if "" not in self.suspects:
+            self.suspects.add(path)
+            if len(self.suspects) > _MANY_PATHS:
+                self.suspects = {""}
+
+    def look(self, indexed: Mapping[str, Entry]) -> None:
+        """Turns the suspects into `pending` changes and `skipped` files."""
+        started = time.monotonic()
+        self.shelf.rules.reload()
+        whole = "" in self.suspects or self._rules != self.shelf.rules.source
+        tops = {""} if whole else {p for p in self.suspects if not _under(p, self.suspects)}
+        self._rules = self.shelf.rules.source
+        inside = tuple(f"{top}/" for top in tops if top in self._folders)
+
+        def covered(paths: Mapping[str, object] | set[str]) -> list[str]:
+            if whole:
+                return list(paths)
+            below = [path for path in paths if path.startswith(inside)] if inside else []
+            return below + [top for top in tops if top in paths]
+
+        left = set(covered(self._folders))
+        found = Survey({}, {}, set())
+        self._unwatched -= left
+
+        def entering(folder: str) -> None:
+            left.discard(folder)
+            self._folders.add(folder)
+            if not self._watcher.watch((self.shelf.name, folder), self.shelf.full(folder)):
+                self._unwatched.add(folder)
+
+        for top in tops:
+            self.shelf.survey(top, found, entering)
+        for path in covered(self.pending):
+            self.pending.pop(path)
+        self.pending |= {path: None for path in covered(indexed) if path not in found.files}
+        self.pending |= _differing(found.files, indexed)
+        unsure = self.pending if whole else found.files
+        if len(unsure) <= _FEW_FILES:
+            self._compare_contents([p for p in unsure if p in found.files], found, indexed)
+        gone = set(covered(self.skipped))
+        if gone or found.skipped:  # a new dict, since requests read it without a lock
+            self.skipped = {p: why for p, why in self.skipped.items() if p not in gone}
+            self.skipped |= found.skipped
+        self._links = self._links.difference(covered(self._links)) | found.links
+        self._folders -= left
+        for folder in left:
+            self._watcher.unwatch((self.shelf.name, folder))
+        self.suspects = set()
+        if whole or tops & (self._unwatched | self._links):
+            spent = time.monotonic() - started
+            self._next_poll = time.monotonic() + 10 * spent * (spent > _CHEAP_SECONDS)
+            if whole and spent < _CHEAP_SECONDS and not self._watcher.immediate:
+                self._unwatched.add("")
+
+    def updates(self) -> Iterator[Update]:
+        skipped = {}
+        for path, stamp in self.pending.items():
+            content = None
+            try:
+                content = (stamp, decode(self.shelf.read_bytes(path))) if stamp else None
+            except FileNotFoundError:
+                pass
+            except Unreadable as reason:
+                skipped[path] = str(reason)
+            yield Update(self.shelf.name, path, content)
+        self.skipped = self.skipped | skipped
+
+    def _compare_contents(
+        self, paths: list[str], found: Survey, indexed: Mapping[str, Entry]
+    ) -> None:
+        """Catches an edit within one clock tick, and skips bad files without the writer."""
+        for path in paths:
+            if path in indexed and path in self.pending:
+                continue
+            try:
+                checksum = zlib.crc32(decode(self.shelf.read_bytes(path)).encode())
+            except FileNotFoundError:
+                continue
+            except Unreadable as reason:
+                found.skipped[path] = str(reason)
+                self.pending[path] = None
+                if path not in indexed:
+                    del self.pending[path]
+            else:
+                if path in indexed and indexed[path][1] != checksum:
+                    self.pending[path] = found.files[path]
+
+
+def strays(shelf: Shelf, indexed: Mapping[str, Entry]) -> list[str]:
+    """Walks the whole shelf for paths that differ from the index. Needs no lock."""
+    found = Survey({}, {}, set())
+    shelf.rules.reload()
+    shelf.survey("", found, lambda _: None)
+    gone = [path for path in list(indexed) if path not in found.files]
+    return [*gone, *_differing(found.files, indexed), *found.skipped]
+
+
+def _differing(files: dict[str, Stamp], indexed: Mapping[str, Entry]) -> dict[str, Stamp]:
+    return {p: s for p, s in files.items() if not (entry := indexed.get(p)) or entry[0] != s}
+
+
+def _under(path: str, folders: set[str]) -> bool:
+    while path := path.rpartition("/")[0]:
+        if path in folders:
+            return True
+    return False

@@ -1,0 +1,81 @@
+"""Finds the shelves that a request is about, within what its credential allows."""
+
+import os
+from collections.abc import Iterable
+
+from ..errors import DocsSearchError
+from ..models import ALL, Access, Scope
+from .names import objection_to_new, workspace_name
+from .settings import Settings
+from .shelf import Shelf
+
+MAX_WORKSPACES = 2000
+
+
+class Workspaces:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._folder = settings.workspaces
+        self._shelves: dict[str, Shelf] = {}
+
+    def names(self, access: Access) -> list[str]:
+        try:
+            listed = os.listdir(self._folder)
+        except FileNotFoundError:
+            return []
+        usable = filter(_is_utf8, listed)
+        return sorted(n for n in usable if access.allows(n) and os.path.isdir(self._root(n)))
+
+    def to_read(self, scope: Scope, indexed: Iterable[str]) -> list[Shelf]:
+        """A workspace that is gone but `indexed` is included, so that the index forgets it."""
+        if scope.workspace == ALL:
+            names = {"", *indexed, *self.names(scope.access)}
+            return [self._shelf(name) for name in sorted(names) if scope.access.allows(name)]
+        name = self._allowed(scope)
+        known = not name or name in self._shelves or os.path.isdir(self._root(name))
+        return [self._shelf(name)] if known else []
+
+    def one(self, scope: Scope) -> Shelf:
+        """Not remembered unless it exists, since a request can name anything."""
+        name = self._allowed(scope)
+        return self._shelf(name) if os.path.isdir(self._root(name)) else self._new(name)
+
+    def to_write(self, scope: Scope) -> Shelf:
+        if scope.access.read_only:
+            raise DocsSearchError("read_only", "This server, or this token, can only read.")
+        return self.one(scope)
+
+    def check_room(self, shelf: Shelf) -> None:
+        if shelf.name and not os.path.isdir(shelf.root):
+            if objection := objection_to_new(shelf.name):
+                raise DocsSearchError("bad_workspace", objection)
+            if len(self.names(Access())) >= MAX_WORKSPACES:
+                detail = f"A server holds at most {MAX_WORKSPACES:,} workspaces. Use one of them."
+                raise DocsSearchError("too_many_workspaces", detail)
+
+    def _allowed(self, scope: Scope) -> str:
+        if scope.workspace == ALL:
+            detail = "`all` is for search, list and stats. Name the document's own workspace."
+            raise DocsSearchError("all_not_allowed", detail)
+        name = workspace_name(scope.workspace)
+        if not scope.access.allows(name):
+            allowed = sorted(
+                each or "the default library" for each in scope.access.workspaces or ()
+            )
+            detail = f"This token can use only: {', '.join(allowed)}. Name one as the workspace."
+            raise DocsSearchError("forbidden_workspace", detail)
+        return name
+
+    def _root(self, name: str) -> str:
+        return f"{self._folder}{os.sep}{name}{os.sep}docs" if name else self._settings.docs
+
+    def _shelf(self, name: str) -> Shelf:
+        return self._shelves.get(name) or self._shelves.setdefault(name, self._new(name))
+
+    def _new(self, name: str) -> Shelf:
+        settings = self._settings
+        return Shelf(name, self._root(name), settings.home, follow_links=settings.follow_links)
+
+
+def _is_utf8(name: str) -> bool:
+    return name.encode(errors="replace").decode() == name

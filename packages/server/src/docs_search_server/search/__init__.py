@@ -1,0 +1,1 @@
+"""The derived index, and finding documents in it."""

@@ -1,0 +1,108 @@
+"""Turns a document into the fields of the index."""
+
+import marshal
+import re
+import string
+import zlib
+from typing import NamedTuple
+
+from ..models import Stamp
+from ..text import markdown
+from ..text.folding import fold, fold_text
+from ..text.sections import SectionNames
+from ..text.words import UNSPACED
+from .engine import DamagedIndex, Fields
+
+MAX_KEYWORD_CHARS = 4000  # after folding, which can lengthen a query
+MARSHAL_VERSION = 4
+
+# What the catalog holds for a document: its stamp, checksum and title.
+Entry = tuple[Stamp, int, str]
+
+LETTERS = string.ascii_lowercase + string.digits
+_PUNCTUATION_MASK = bytes(255 * (chr(byte) in string.punctuation) for byte in range(256))
+_PRINTABLE = bytes(byte if 32 < byte < 127 else 32 for byte in range(256))
+_UNSPACED_RUN = f"[{UNSPACED}]+"
+
+
+class Record(NamedTuple):
+    """What the index stores about a document, in the same commit as its words."""
+
+    workspace: str
+    path: str
+    entry: Entry
+    sections: SectionNames
+
+    @classmethod
+    def load(cls, stored: bytes) -> "Record":
+        try:
+            workspace, path, entry, sections = marshal.loads(stored)
+            return cls(workspace, path, entry, SectionNames(*sections))
+        except (ValueError, TypeError, EOFError) as error:
+            raise DamagedIndex("a stored record is damaged") from error
+
+    @property
+    def key(self) -> str:
+        return key_of(self.workspace, self.path)
+
+
+def key_of(workspace: str, path: str) -> str:
+    return f"{workspace}/{path}"
+
+
+def searchable(path: str, utf8: bytes) -> bytes:
+    """The folded bytes in which a keyword must occur: the file name and the text."""
+    return fold(path.rpartition("/")[2].encode() + b"\n" + utf8)
+
+
+def describe(workspace: str, path: str, stamp: Stamp, text: str) -> tuple[Entry, Fields]:
+    *folders, name = path.split("/")
+    utf8 = text.encode()
+    outline = markdown.headings(text)
+    title = markdown.title(text, outline, name)
+    entry = (stamp, zlib.crc32(utf8), title)
+    sections = SectionNames.of(outline)
+    spaced = _single_spaced(searchable(path, utf8))
+    folded = spaced.decode()
+    key = key_of(workspace, path)
+    names = [*folders, name.rpartition(".")[0], *([title] if title != name else [])]
+    return entry, Fields(
+        key=key,
+        workspace=key_of(workspace, ""),
+        folders=["/".join(folders[: depth + 1]) for depth in range(len(folders))],
+        text=folded,
+        seams=_seams(spaced, folded),
+        stems=folded if folded.isascii() else re.sub(_UNSPACED_RUN, " ", folded),
+        title=fold_text(" ".join(names)),
+        headings=fold_text(sections.titles),
+        # Moves a score by under 0.1%, and by the same amount in every index.
+        tiebreak=zlib.crc32(key.encode()) / 2**42,
+        record=marshal.dumps((workspace, path, entry, tuple(sections)), MARSHAL_VERSION),
+    )
+
+
+def _single_spaced(folded: bytes) -> bytes:
+    runs = folded.split()
+    if len(folded) > 2 * MAX_KEYWORD_CHARS < max(map(len, runs)):
+        runs = [piece for run in runs for piece in _overlapping(run)]
+    return b" ".join(runs)
+
+
+def _overlapping(run: bytes) -> list[bytes]:
+    """Tantivy drops a token over 64 KB. Pieces that overlap still hold every keyword whole."""
+    text, step = run.decode(), 2 * MAX_KEYWORD_CHARS
+    return [text[at : at + step + MAX_KEYWORD_CHARS].encode() for at in range(0, len(text), step)]
+
+
+def seams_of(folded: bytes) -> bytes:
+    """Blanks all but ASCII punctuation and its neighbours: `foo.bar` leaves `o.b`."""
+    # As one big integer, since a regular expression would double the time to index.
+    mask = int.from_bytes(folded.translate(_PUNCTUATION_MASK))
+    kept = int.from_bytes(folded) & (mask | mask << 8 | mask >> 8)
+    return kept.to_bytes(len(folded)).translate(_PRINTABLE)
+
+
+def _seams(spaced: bytes, folded: str) -> str:
+    """Answers `e`, `s.` and `e.g`, which would each expand to thousands of words."""
+    letters = " ".join([letter for letter in LETTERS if letter in folded])
+    return f"{seams_of(spaced).decode()} {letters}"

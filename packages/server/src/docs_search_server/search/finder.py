@@ -1,0 +1,78 @@
+"""Answers one query from one snapshot: exact hits, then near matches, with their snippets."""
+
+from typing import NamedTuple
+
+from stringzilla import find
+
+from ..errors import DocsSearchError
+from ..models import MAX_QUERY_CHARS
+from ..text.folding import fold_text
+from . import engine, matching, ranking
+from .engine import Query
+from .fields import MAX_KEYWORD_CHARS, Record, key_of, searchable
+from .index import Snapshot
+from .matching import Read
+from .snippets import quote
+
+_MAX_QUOTED_WORDS = 24
+
+
+class Match(NamedTuple):
+    record: Record
+    line: int
+    snippet: str
+    missing: list[str] | None = None
+
+
+class Matches(NamedTuple):
+    total: int
+    exact: list[Match]
+    near: list[Match]
+
+
+class Request(NamedTuple):
+    keywords: dict[str, str]  # folded -> as typed
+    workspaces: list[str]
+    folders: list[str]  # a match is inside all of these
+    limit: int
+    offset: int
+
+
+def keywords_of(query: str) -> dict[str, str]:
+    if len(query) <= MAX_QUERY_CHARS:
+        keywords = {part: word for word in query.split() for part in fold_text(word).split()}
+        if not keywords:
+            raise DocsSearchError("empty_query", "Give at least one keyword in `q`.")
+        if sum(map(len, keywords)) <= MAX_KEYWORD_CHARS:
+            return keywords
+    detail = f"A query holds at most {MAX_QUERY_CHARS:,} characters. Use a few keywords."
+    raise DocsSearchError("query_too_long", detail)
+
+
+def search(snapshot: Snapshot, request: Request, read: Read) -> Matches:
+    keywords, scope = list(request.keywords), _scope(snapshot, request)
+    total, hits = 0, []
+    if required := matching.exact(snapshot, keywords, scope, read):
+        query = engine.combine([required], ranking.exact_clauses(snapshot, keywords))
+        total, page = snapshot.reader.ranked(query, request.limit, request.offset)
+        hits = [Record.load(snapshot.reader.record(address)) for address in page]
+    quoted = sorted(keywords, key=len, reverse=True)[:_MAX_QUOTED_WORDS]
+    exact = [Match(hit, *quote(read(hit), quoted)) for hit in hits]
+    near = []
+    if total < request.limit and not request.offset:
+        from .closest import closest
+
+        for record, words in closest(snapshot, keywords, scope, hits, request.limit - total, read):
+            text = read(record)
+            folded = searchable(record.path, text)
+            lacks = [w for key, w in request.keywords.items() if find(folded, key.encode()) < 0]
+            line, snippet = quote(text, words[:_MAX_QUOTED_WORDS], stems=True)
+            near.append(Match(record, line, snippet, list(dict.fromkeys(lacks))))
+    return Matches(total, exact, near)
+
+
+def _scope(snapshot: Snapshot, request: Request) -> list[Query]:
+    filters = [engine.any_term("folders", [folder]) for folder in request.folders]
+    if not snapshot.workspaces.issubset(request.workspaces):
+        filters.append(engine.any_term("workspace", [key_of(w, "") for w in request.workspaces]))
+    return [engine.unscored(each) for each in filters]

@@ -1,0 +1,210 @@
+"""The persistent index that processes share: opening it, following it, changing it."""
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..models import Stamp
+from . import engine
+from .engine import DamagedIndex, Fields, Reader, Segments
+from .fields import Entry, Record, describe, key_of
+from .journal import Change, Journal
+from .vocabulary import FIELDS, Vocabulary
+
+if TYPE_CHECKING:
+    from .lease import Lease
+
+# Tantivy queues documents without regard to size; a commit empties the queue.
+_BATCH_CHARS = 24 * 10**6
+
+
+class Update(NamedTuple):
+    workspace: str
+    path: str
+    content: tuple[Stamp, str] | None  # None removes the document
+
+
+class Snapshot(NamedTuple):
+    """What a search reads. It never changes, so searches need no lock."""
+
+    reader: Reader
+    vocabulary: dict[str, Vocabulary]
+    workspaces: frozenset[str]
+
+
+class Index:
+    """Not for two threads at once, except to read `snapshot` and `catalog`."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.catalog: dict[str, dict[str, Entry]] = {}
+        self.snapshot: Snapshot | None = None
+        self._journal = Journal(os.path.join(folder, "journal"))
+        self._segments: Segments | None = None
+        self._commit = -1
+        self._unapplied: list[Change] = []
+        self._anew = True
+        self._leased = False
+
+    @cached_property
+    def _lease(self) -> "Lease":
+        from .lease import Lease  # filelock takes longer to import than a search takes
+
+        return Lease(self.folder)
+
+    def follow(self) -> list[tuple[str, str]]:
+        """Takes in other processes' commits, and returns the documents that they changed."""
+        anew, changes = self._journal.read()
+        if anew:
+            self._anew, self._unapplied, self._segments = True, [], None
+        self._unapplied += changes
+        if not self._unapplied:
+            return []
+        try:
+            reader, commit = self._open().reader()
+        except DamagedIndex:
+            return []
+        # A commit that the journal does not describe yet: wait for it, or repair in `take`.
+        return self._apply(reader) if commit == self._unapplied[-1].commit else []
+
+    def take(self) -> list[tuple[str, str]] | None:
+        """Tries to become the writer, and then returns what others changed. Ends with `rest`."""
+        self._leased = True
+        if not self._lease.take():
+            return None
+        changed = self.follow()
+        try:
+            if self._anew or self._unapplied or self._open().commit_number() != self._commit:
+                changed += self._recover()
+        except DamagedIndex:
+            changed += self.clear()
+        return changed
+
+    def rest(self) -> None:
+        if self._leased:
+            self._leased = False
+            self._lease.rest()
+
+    def close(self) -> None:
+        if "_lease" in vars(self):
+            self._lease.release()
+
+    def clear(self) -> list[tuple[str, str]]:
+        """As the writer, starts an empty index. A new folder, since others may map the old one."""
+        import shutil
+
+        self._lease.close_writer()
+        name = os.urandom(8).hex()
+        os.makedirs(os.path.join(self.folder, name), 0o700)
+        self._segments = Segments(os.path.join(self.folder, name), create=True)
+        changed = self._checkpoint({}, name)
+        for old in os.scandir(self.folder):
+            if old.is_dir() and old.name != name:
+                shutil.rmtree(old.path, ignore_errors=True)
+        return changed
+
+    def write(self, updates: Iterable[Update], *, bulk: bool) -> None:
+        """As the writer, commits the updates."""
+        change = Change(0, {}, [], {})
+        try:
+            terms = self._write(updates, change, bulk)
+        except BaseException:
+            self._lease.close_writer()
+            raise
+        if bulk or self._journal.overgrown:
+            catalog = {workspace: dict(entries) for workspace, entries in self.catalog.items()}
+            _apply_entries(catalog, change)
+            self._checkpoint(catalog, self._journal.folder)
+        elif terms is not None:
+            reader, commit = self._open().reader()
+            self._unapplied = [change._replace(commit=commit, terms=terms)]
+            self._journal.append(self._unapplied[0])
+            self._apply(reader)
+
+    def _write(
+        self, updates: Iterable[Update], change: Change, bulk: bool
+    ) -> dict[str, bytes] | None:
+        """Fills in `change`. Returns the new terms (none in bulk), or None for no commit."""
+        writer = self._lease.writer(self._open(), bulk=bulk)
+        added: list[Fields] = []
+        queued = 0
+        for workspace, path, content in updates:
+            if known := path in self.catalog.get(workspace, ()):
+                writer.remove(key_of(workspace, path))
+            if content:
+                entry, fields = describe(workspace, path, *content)
+                change.entries.setdefault(workspace, {})[path] = entry
+                writer.add(fields)
+                if not bulk:
+                    added.append(fields)
+                elif (queued := queued + len(fields.text)) > _BATCH_CHARS:
+                    writer.commit()
+                    queued = 0
+            elif known:
+                change.removed.append((workspace, path))
+        terms = self._new_terms(added)
+        if committed := bool(change.entries or change.removed):
+            writer.commit()
+        if bulk:
+            self._lease.close_writer()  # frees its memory
+        return terms if committed else None
+
+    def _new_terms(self, added: list[Fields]) -> dict[str, bytes]:
+        assert self.snapshot
+        known = self.snapshot.reader.frequency
+        used = {
+            "text": {word for fields in added for word in engine.tokens(fields.text)},
+            "seams": {seam for fields in added for seam in fields.seams.split()},
+        }
+        return {f: Vocabulary.pack(t for t in used[f] if not known(f, t)) for f in FIELDS}
+
+    def _open(self) -> Segments:
+        if not self._segments:
+            if not self._journal.folder:
+                raise DamagedIndex("no journal names an index")
+            self._segments = Segments(os.path.join(self.folder, self._journal.folder))
+        return self._segments
+
+    def _recover(self) -> list[tuple[str, str]]:
+        self._lease.close_writer()
+        catalog: dict[str, dict[str, Entry]] = {}
+        for record in map(Record.load, self._open().reader()[0].records()):
+            catalog.setdefault(record.workspace, {})[record.path] = record.entry
+        return self._checkpoint(catalog, self._journal.folder)
+
+    def _checkpoint(self, catalog: dict[str, dict[str, Entry]], name: str) -> list[tuple[str, str]]:
+        reader, commit = self._open().reader()
+        terms = {field: Vocabulary.pack(reader.terms(field)) for field in FIELDS}
+        self._anew, self._unapplied = True, [Change(commit, catalog, [], terms)]
+        self._journal.replace(name, self._unapplied[0])
+        return self._apply(reader)
+
+    def _apply(self, reader: Reader) -> list[tuple[str, str]]:
+        """Publishes the unapplied changes. A path of "" stands for a whole workspace."""
+        changes, self._unapplied = self._unapplied, []
+        if self._anew or not self.snapshot:
+            catalog: dict[str, dict[str, Entry]] = {}
+            vocabulary = dict.fromkeys(FIELDS, Vocabulary())
+            changed = [(name, "") for name in {*self.catalog, *changes[0].entries}]
+        else:
+            catalog, vocabulary, changed = self.catalog, self.snapshot.vocabulary, []
+        for change in changes:
+            _apply_entries(catalog, change)
+            if not self._anew or change is not changes[0]:
+                changed += change.removed
+                changed += [(ws, path) for ws, paths in change.entries.items() for path in paths]
+        self.snapshot = Snapshot(
+            reader,
+            {f: vocabulary[f].plus(b"".join(each.terms[f] for each in changes)) for f in FIELDS},
+            frozenset(name for name, entries in catalog.items() if entries),
+        )
+        self.catalog, self._commit, self._anew = catalog, changes[-1].commit, False
+        return changed
+
+
+def _apply_entries(catalog: dict[str, dict[str, Entry]], change: Change) -> None:
+    for workspace, entries in change.entries.items():
+        catalog.setdefault(workspace, {}).update(entries)
+    for workspace, path in change.removed:
+        catalog[workspace].pop(path, None)

@@ -1,0 +1,120 @@
+"""Scores documents: BM25 over the text, title and headings, and for words that stand together."""
+
+import math
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..text.words import SPACED, STOP_WORDS, UNSPACED, is_word
+from . import engine
+from .engine import Query
+from .index import Snapshot
+
+# Each relative to a word in the text.
+TITLE = 1.0
+HEADINGS = 0.3
+TOGETHER = 0.2
+TOGETHER_IN_TITLE = 0.3
+STOP_WORD = 0.2
+FRAGMENT = 0.3
+
+_WORD_GAP = 2
+_TOKEN_GAP = 12
+_MAX_TERMS = 48
+_MAX_COMPLETIONS = 3
+
+
+class Term(NamedTuple):
+    """A word, or a pair of neighbouring characters in a script without spaces."""
+
+    word: str
+    tokens: tuple[str, ...]  # the word's stem, or the characters
+    spaced: bool
+
+    @property
+    def field(self) -> str:
+        return "stems" if self.spaced else "text"
+
+
+def terms_of(folded: str) -> list[Term]:
+    terms = []
+    for word, run in re.findall(f"([{SPACED}]+)|([{UNSPACED}]+)", folded):
+        if run:
+            pairs = [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
+            terms += [Term(pair, tuple(pair), spaced=False) for pair in pairs]
+        elif stem := engine.stems(word):
+            terms.append(Term(word, tuple(stem), spaced=True))
+    return terms[:_MAX_TERMS]
+
+
+class Scorer:
+    """Collects the optional clauses whose sum is a document's score."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._reader = snapshot.reader
+        self.clauses: list[Query] = []
+
+    def rarity(self, documents: int) -> float:
+        return math.log(1 + (max(self._reader.size - documents, 0) + 0.5) / (documents + 0.5))
+
+    def rarity_of(self, term: Term) -> float:
+        counts = [self._reader.frequency(term.field, token) for token in term.tokens]
+        return sum(map(self.rarity, counts)) / len(counts)
+
+    def add(self, field: str, tokens: tuple[str, ...], weight: float, gap: int = 0) -> None:
+        """Replaces tantivy's rarity, which is per field and sums over a phrase, by `weight`."""
+        counts = [self._reader.frequency(field, token) for token in tokens]
+        if all(counts):
+            query = engine.phrase(field, tokens, gap)
+            self.clauses.append(engine.weighted(query, weight / sum(map(self.rarity, counts))))
+
+    def add_names(self, term: Term, weight: float) -> None:
+        self.add("title", term.tokens, TITLE * weight)
+        self.add("headings", term.tokens, HEADINGS * weight)
+
+    def add_neighbours(self, terms: list[Term], weights: dict[Term, float]) -> None:
+        for left, right in dict.fromkeys(pairwise(terms)):
+            if left.spaced and right.spaced:
+                tokens, weight = left.tokens + right.tokens, (weights[left] + weights[right]) / 2
+                if left != right:
+                    self.add("stems", tokens, TOGETHER * weight, _WORD_GAP)
+                self.add("title", tokens, TOGETHER_IN_TITLE * weight)
+
+
+def exact_clauses(snapshot: Snapshot, keywords: list[str]) -> list[Query]:
+    """Orders documents that all hold every keyword."""
+    scorer = Scorer(snapshot)
+    terms = terms_of(" ".join(keywords))
+    weights = {}
+    for term in dict.fromkeys(terms):
+        if term.word in STOP_WORDS:
+            weights[term] = weight = STOP_WORD * scorer.rarity(
+                snapshot.reader.frequency("text", term.word)
+            )
+            scorer.add("text", (term.word,), weight)
+        else:
+            weights[term] = weight = scorer.rarity_of(term)
+            if term.spaced:  # the others are scored by the phrase that matches them
+                scorer.add("stems", term.tokens, weight)
+        scorer.add_names(term, weight)
+    scorer.add_neighbours(terms, weights)
+    for left, right in pairwise(keywords[:_MAX_TERMS]):
+        if not (is_word(left[-1]) and is_word(right[0])):
+            tokens = (*engine.tokens(left)[-2:], *engine.tokens(right)[:2])
+            scorer.add("text", tokens, TOGETHER * max(weights.values(), default=1), _TOKEN_GAP)
+    # The last keyword may be a word still being typed.
+    if terms and terms[-1].spaced and not snapshot.reader.frequency("stems", terms[-1].tokens[0]):
+        for term in completions(snapshot, terms[-1].word):
+            weight = FRAGMENT * scorer.rarity_of(term)
+            scorer.add("stems", term.tokens, weight)
+            scorer.add_names(term, weight)
+    return scorer.clauses
+
+
+def completions(snapshot: Snapshot, start: str) -> list[Term]:
+    """The commonest of the short words that begin with `start`."""
+    if start in STOP_WORDS:
+        return []
+    words = sorted(sorted(snapshot.vocabulary["text"].starting(start, 100)), key=len)[:10]
+    words.sort(key=lambda word: -snapshot.reader.frequency("text", word))
+    return terms_of(" ".join(words[:_MAX_COMPLETIONS]))

@@ -1,0 +1,39 @@
+"""A field's terms in one string, so that a SIMD scan finds those that contain a keyword."""
+
+from collections.abc import Iterable
+
+from stringzilla import find
+
+FIELDS = ("text", "seams")
+
+
+class Vocabulary:
+    """May hold terms that no document has any more; never lacks one that a document has."""
+
+    def __init__(self, lines: bytes = b"\n") -> None:
+        self.lines = lines
+
+    @staticmethod
+    def pack(terms: Iterable[str]) -> bytes:
+        return "".join([f"{term}\n" for term in terms]).encode()
+
+    def plus(self, packed: bytes) -> "Vocabulary":
+        return Vocabulary(self.lines + packed) if packed else self
+
+    def containing(self, part: str, most: int | None = None) -> list[str]:
+        """Stops at `most`. A newline in `part` anchors it to a term's start or end."""
+        lines, needle = self.lines, part.encode()
+        inside = part.startswith("\n")
+        terms: list[str] = []
+        at = find(lines, needle)
+        while at >= 0 and len(terms) != most:
+            end = lines.find(b"\n", at + inside)
+            terms.append(lines[lines.rfind(b"\n", 0, at + 1) + 1 : end].decode())
+            at = find(lines, needle, end)
+        return terms
+
+    def starting(self, part: str, most: int | None = None) -> list[str]:
+        return self.containing(f"\n{part}", most)
+
+    def ending(self, part: str, most: int | None = None) -> list[str]:
+        return self.containing(f"{part}\n", most)

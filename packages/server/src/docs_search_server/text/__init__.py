@@ -1,0 +1,1 @@
+"""Pure functions over text: folding, words, and Markdown structure."""

@@ -1,0 +1,83 @@
+"""The routes of the contract."""
+
+from importlib.resources import files
+
+from flask import Blueprint, Response, request
+
+from ..errors import DocsSearchError
+from .context import JSON, library, number, reply, scope, text
+
+api = Blueprint("api", __name__)
+
+
+@api.get("/api/stats")
+def stats() -> Response:
+    return reply(library().stats(scope()))
+
+
+@api.get("/api/search")
+def search() -> Response:
+    limit = number("limit")
+    found = library().search(
+        scope(),
+        text("q"),
+        cat=text("cat"),
+        prefix=text("prefix"),
+        limit=20 if limit is None else limit,
+        offset=number("offset") or 0,
+    )
+    return reply(found)
+
+
+@api.get("/api/list")
+def list_documents() -> Response:
+    listing = library().list_documents(
+        scope(),
+        cat=text("cat"),
+        prefix=text("prefix"),
+        sort=text("sort") or "title",
+        limit=number("limit"),
+        offset=number("offset") or 0,
+    )
+    return reply(listing)
+
+
+@api.get("/api/show")
+def show() -> Response:
+    return reply(library().show(scope(), text("path"), section=text("section"), rev=text("rev")))
+
+
+@api.get("/api/history")
+def history() -> Response:
+    return reply(library().history(scope(), text("path")))
+
+
+@api.post("/api/upload")
+def upload() -> Response:
+    written = library().upload(
+        scope(),
+        text("filename"),
+        request.get_data(),
+        if_exists=text("if_exists") or "error",
+        section=text("section"),
+        if_rev=text("if_rev"),
+    )
+    return reply(written)
+
+
+@api.post("/api/delete")
+def delete() -> Response:
+    if (purge := text("purge").lower()) not in ("", "0", "false", "1", "true"):
+        raise DocsSearchError("bad_parameter", "purge is 1 or 0.")
+    erase = purge in ("1", "true")
+    return reply(library().delete(scope(), text("path"), if_rev=text("if_rev"), purge=erase))
+
+
+@api.get("/openapi.json")
+def openapi() -> Response:
+    return Response(files(__package__).joinpath("openapi.json").read_bytes(), content_type=JSON)
+
+
+@api.get("/healthz")
+def health() -> Response:
+    return reply({"ok": True})

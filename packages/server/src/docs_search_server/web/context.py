@@ -1,0 +1,34 @@
+"""What every view needs from a request, and the one way to reply with JSON."""
+
+from collections.abc import Mapping
+from typing import cast
+
+import orjson
+from flask import Response, current_app, g, request
+
+from ..library.library import Library
+from ..models import Access, Scope
+
+JSON = "application/json; charset=utf-8"
+
+
+def library() -> Library:
+    return cast(Library, current_app.extensions["library"])
+
+
+def scope() -> Scope:
+    return Scope(text("ws"), cast(Access, g.access))
+
+
+def text(name: str) -> str:
+    return request.args.get(name, "")
+
+
+def number(name: str) -> int | None:
+    """None for what is not a number, which then counts as absent, as in the original."""
+    value = request.args.get(name, type=int)
+    return None if value is None else min(max(value, -1), 10**9)
+
+
+def reply(body: Mapping[str, object], status: int = 200) -> Response:
+    return Response(orjson.dumps(body), status, content_type=JSON)

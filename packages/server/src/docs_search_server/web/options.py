@@ -1,0 +1,137 @@
+"""Turns `docs-search-web`'s flags and variables into one checked value."""
+
+import argparse
+import ipaddress
+import os
+import re
+import sys
+from typing import NamedTuple
+
+from .. import VERSION
+from ..errors import DocsSearchError
+from ..library.settings import Settings
+from ..library.tokens import TokenFile
+
+_EXAMPLES = """examples:
+  docs-search-web ./docs
+  docs-search-web /srv/docs --host 0.0.0.0 --tokens /etc/docs-search/tokens.json
+"""
+
+
+class Credentials(NamedTuple):
+    token: str | None = None
+    user: str | None = None
+    password: str | None = None
+    named: TokenFile | None = None
+
+    @property
+    def required(self) -> bool:
+        return any(self)
+
+
+class Options(NamedTuple):
+    library: Settings
+    credentials: Credentials = Credentials()
+    host: str = "127.0.0.1"
+    port: int = 8765
+    read_only: bool = False
+    cors_origins: frozenset[str] = frozenset()
+    browser: bool = False
+    attached: bool = False
+
+
+def parser() -> argparse.ArgumentParser:
+    flags = argparse.ArgumentParser(
+        prog="docs-search-web",
+        description="Serve a folder of Markdown to agents and people.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = flags.add_argument
+    add("folder", nargs="?", metavar="DIR", help="the documents ($DOCS_SEARCH_DIR, else ./docs)")
+    add("--dir", help="the same as DIR")
+    add("--db", help="keep the index beside this path ($DOCS_SEARCH_DB)")
+    add("--host", default="127.0.0.1", help="address to listen on; beyond loopback needs auth")
+    add("--port", "-p", type=int, default=8765, help="default 8765; 0 picks a free one")
+    add("--no-browser", action="store_true", help="do not open the page")
+    add("--token", help="require this Bearer token ($DOCS_SEARCH_TOKEN)")
+    add("--token-file", metavar="FILE", help="read that token from a file")
+    add("--tokens", metavar="FILE", help="accept the named tokens of `docs-search token add`")
+    add("--user", help="require Basic auth as this user ($DOCS_SEARCH_USER)")
+    add("--password", help="the user's password ($DOCS_SEARCH_PASSWORD)")
+    add("--read-only", action="store_true", help="refuse every write")
+    add("--cors-origin", action="append", default=[], metavar="ORIGIN", help="allow this site")
+    add("--follow-links", action="store_true", help="index links that leave the folder")
+    add("--attached", action="store_true", help="run as docs-search-mcp's private child")
+    add("--version", action="version", version=f"%(prog)s {VERSION}")
+    return flags
+
+
+def parse(argv: list[str] | None) -> Options:
+    given = parser().parse_args(argv)
+    if given.folder and given.dir and given.folder != given.dir:
+        raise _refusal("Give the folder once: as DIR or with --dir.")
+    library = Settings.resolve(given.dir or given.folder, given.db, follow_links=given.follow_links)
+    if given.attached:
+        token = _secret("The token on standard input", sys.stdin.readline())
+        return Options(library, Credentials(token), port=0, attached=True)
+    credentials = _credentials(given)
+    host = given.host.strip("[]") or "0.0.0.0"
+    if not credentials.required and not is_loopback(host):
+        raise _refusal(
+            f"Listening on {host} would let anyone on the network read and write. "
+            "Add --tokens, --token, or --user with --password."
+        )
+    if not 0 <= given.port <= 65535:
+        raise _refusal("--port is from 0 to 65535.")
+    origins = frozenset(origin.lower().rstrip("/") for origin in given.cors_origin)
+    if not all(re.fullmatch(r"[a-z][\w+.-]*://[^/*\s]+", origin) for origin in origins):
+        raise _refusal("--cors-origin names one site, such as https://wiki.example.com.")
+    browser = not given.no_browser
+    return Options(library, credentials, host, given.port, given.read_only, origins, browser)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower().removesuffix(".") == "localhost"
+
+
+def _credentials(given: argparse.Namespace) -> Credentials:
+    token, user, password = given.token, given.user, given.password
+    if all(each is None for each in (token, user, password, given.token_file, given.tokens)):
+        names = ("DOCS_SEARCH_TOKEN", "DOCS_SEARCH_USER", "DOCS_SEARCH_PASSWORD")
+        token, user, password = (os.environ.get(name) or None for name in names)
+    if given.token_file is not None:
+        if token is not None:
+            raise _refusal("Give --token or --token-file, not both.")
+        try:
+            with open(os.path.expanduser(given.token_file), encoding="utf-8-sig") as file:
+                token = file.read()
+        except (OSError, UnicodeError) as error:
+            cause = getattr(error, "strerror", "it is not UTF-8")
+            raise _refusal(f"Cannot read --token-file {given.token_file}: {cause}.") from error
+    if token is not None:
+        token = _secret("The token", token)
+    if user is not None or password is not None:
+        if token:
+            raise _refusal("Use a token, or a user and password, not both.")
+        if not user or not password or ":" in user:
+            raise _refusal("Give both --user (with no colon) and --password, and neither empty.")
+    named = None if given.tokens is None else TokenFile(given.tokens)
+    if named:
+        if not os.path.isfile(named.path):
+            raise _refusal(f"No tokens file at {named.path}. Make it with `docs-search token add`.")
+        named.rows()  # a damaged file stops the start, not each request
+    return Credentials(token, user, password, named)
+
+
+def _secret(what: str, text: str) -> str:
+    if not text.strip() or not text.strip().isprintable():
+        raise _refusal(f"{what} is empty, or is more than one line of text.")
+    return text.strip()
+
+
+def _refusal(detail: str) -> DocsSearchError:
+    return DocsSearchError("bad_parameter", detail)
