@@ -1,0 +1,1 @@
+"""The checks. Each names the rule that it is for."""
