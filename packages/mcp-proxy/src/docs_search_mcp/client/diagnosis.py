@@ -3,7 +3,6 @@
 import re
 import socket
 import ssl
-from typing import TypeVar
 
 import socks
 from urllib3.exceptions import ProxyError
@@ -12,8 +11,6 @@ from ..deadline import Deadline
 from ..errors import NoAnswer
 from .replies import PROXY_LOGIN
 from .route import Route
-
-E = TypeVar("E", bound=BaseException)
 
 
 def timed_out(route: Route, deadline: Deadline, *, delivered: bool) -> NoAnswer:
@@ -47,12 +44,18 @@ def _why_no_connection(causes: list[BaseException], route: Route, deadline: Dead
         tunnel = re.match(r"Tunnel connection failed: (\d+)", reason)
         if (tunnel and tunnel[1] == "407") or _find(causes, socks.SOCKS5AuthError):
             return PROXY_LOGIN.format(status=" (HTTP 407)" if tunnel else "")
-        if tunnel or _find(causes, socks.SOCKS5Error) or _find(causes, socks.SOCKS4Error):
+        # Some proxies grant a tunnel first, and hang up when they cannot make it.
+        if tunnel or _find(causes, socks.SOCKS5Error, socks.SOCKS4Error, ssl.SSLEOFError):
             return (
                 f"No tunnel to {peer} through {proxy} ({reason}). "
                 "Check --url, and that the proxy allows that host and port."
             )
-        if _find(causes, ProxyError) or _find(causes, socks.ProxyConnectionError):
+        if isinstance(causes[-1], socks.GeneralProxyError) and deadline.remaining():
+            return (
+                f"The SOCKS handshake with {proxy} failed ({reason}). Check that it speaks "
+                "SOCKS, and whether the proxy wants a valid user name and password."
+            )
+        if _find(causes, ProxyError, socks.ProxyConnectionError):
             peer, flag = proxy, "--proxy"
         else:
             peer += f" through {proxy}"
@@ -78,9 +81,11 @@ def _chain(error: BaseException | None) -> list[BaseException]:
     causes = []
     while error is not None and error not in causes:
         causes.append(error)
-        error = error.__cause__ or error.__context__
+        # urllib3 keeps some causes only as arguments.
+        wrapped = (each for each in error.args if isinstance(each, BaseException))
+        error = error.__cause__ or error.__context__ or next(wrapped, None)
     return causes
 
 
-def _find(causes: list[BaseException], kind: type[E]) -> E | None:
-    return next((cause for cause in causes if isinstance(cause, kind)), None)
+def _find(causes: list[BaseException], *kinds: type[BaseException]) -> BaseException | None:
+    return next((cause for cause in causes if isinstance(cause, kinds)), None)

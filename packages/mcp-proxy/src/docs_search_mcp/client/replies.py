@@ -60,9 +60,9 @@ def read_reply(response: Response, route: Route, endpoint: str) -> Json:
         )
     if error:
         raise _refusal(reply, status, route)
-    if status == 413:
+    if status in (413, 414, 431):
         raise NoAnswer(
-            "The request is too large for the server or a gateway (HTTP 413). Send less at once."
+            f"The request is too large for the server or a gateway (HTTP {status}). Send less."
         )
     if not isinstance(reply, dict) or status >= 400:
         kind = "an error with no cause" if isinstance(reply, dict) else "not a JSON object"

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from posixpath import basename
 
-from ..client.replies import rows_of
+from ..client.replies import NOT_FOUND, rows_of
 from ..errors import Failure, Refused
 from ..text import fit_rows, one_line
 from .arguments import Arguments
@@ -16,6 +16,7 @@ SUGGESTIONS = 5
 def advise(refusal: Refused, library: Library, arguments: Arguments) -> str:
     lines = [str(refusal)]
     if refusal.code == "not_found" and "path" in arguments:
+        lines = [lines[0].replace(NOT_FOUND, f"{NOT_FOUND}: {one_line(arguments['path'], 300)}", 1)]
         paths = refusal.reply.get("suggestions")
         if paths is None and "rev" not in arguments:
             paths = _nearest_paths(library, arguments["path"])

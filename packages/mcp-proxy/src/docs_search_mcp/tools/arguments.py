@@ -68,9 +68,9 @@ def check_arguments(known: Mapping[str, Argument], sent: Arguments) -> Arguments
         if converted := known[name].convert(value):
             checked[name] = converted
     for name, argument in known.items():
-        if argument.required and not str(checked.get(name, "")).strip():
+        if argument.required and name not in checked:
             hint = " (请输入关键词)" if name == "query" else ""
-            raise UsageError(f"{name} is required and must not be blank{hint}.")
+            raise UsageError(f"{name} is required and must not be empty{hint}.")
     return checked
 
 
