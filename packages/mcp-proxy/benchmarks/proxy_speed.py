@@ -63,9 +63,8 @@ class Proxy:
             raise SystemExit(f"{params} failed: {result}")
         return result
 
-    def search(self, query: str) -> str:
-        result = self.ask("tools/call", {"name": "docs_search", "arguments": {"query": query}})
-        return str(result["content"][0]["text"])
+    def search(self, query: str) -> None:
+        self.ask("tools/call", {"name": "docs_search", "arguments": {"query": query}})
 
     def memory_mb(self) -> float:
         kib = subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.process.pid)])
@@ -132,11 +131,12 @@ def measure(
     figures = {"start to tool list, ms": start_time(product, server.port, starts)}
     with closing(Proxy(product, server.port)) as proxy:
         figures["first call, at once, ms"] = timed(partial(proxy.search, "warm"))
-        direct, through, sizes = [], [], []
+        direct: list[float] = []
+        through: list[float] = []
         for number, query in enumerate(queries):
-            pair = [
+            pair: list[tuple[list[float], Callable[[], object]]] = [
                 (direct, partial(fetch, server, "search", q=query, limit=LIMIT)),
-                (through, lambda query=query: sizes.append(len(proxy.search(query).encode()))),
+                (through, partial(proxy.search, query)),
             ]
             # The second of a pair finds warm CPU caches, so they take turns.
             for times, work in pair[:: 1 if number % 2 else -1]:
@@ -148,7 +148,6 @@ def measure(
             "added by the proxy, median ms": statistics.mean(
                 statistics.median(added[turn::2]) for turn in (0, 1)
             ),
-            "largest search result, KB": max(sizes) / 1000,
             "proxy memory (RSS), MB": proxy.memory_mb(),
         }
 
@@ -181,7 +180,8 @@ def main() -> None:
     print(f"{len(queries)} queries".ljust(32) + "".join(name.rjust(10) for name in columns))
     for row, ours in columns["ours"].items():
         figures = [column[row] for column in columns.values()]
-        ratio = f"{figures[1] / ours:9.1f}x" if flags.original else ""
+        compared = flags.original and row.startswith(("start", "search"))
+        ratio = f"{figures[1] / ours:9.1f}x" if compared else ""
         print(row.ljust(32) + "".join(f"{figure:10.2f}" for figure in figures) + ratio)
     if same_server:
         print(f"The original's proxy on our server starts in {same_server:.2f} ms.")

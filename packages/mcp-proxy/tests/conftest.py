@@ -234,16 +234,14 @@ def wire():
     """Starts a keep-alive server whose every byte `behave(handler)` chooses."""
     started = []
 
-    def start(behave, answers_probe=True, host="127.0.0.1"):
+    def start(behave, answers_probe=True):
         class Server(socketserver.ThreadingTCPServer):
-            address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
             daemon_threads = True
             request_queue_size = 64
 
-        server = Server((host, 0), WireHandler)
+        server = Server(("127.0.0.1", 0), WireHandler)
         server.behave, server.answers_probe, server.seen = behave, answers_probe, []
-        server.port = server.server_address[1]
-        server.url = f"127.0.0.1:{server.port}"
+        server.url = f"127.0.0.1:{server.server_address[1]}"
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         started.append(server)
         return server

@@ -94,6 +94,21 @@ def test_search_needs_no_total_line_or_limit(fake, agent):
     ]
 
 
+def test_wordy_hits_are_narrowed_to_4_kb_around_what_matters(fake, agent):
+    wordy = {
+        "path": "proposals/storage/4191-split-image-filesystem/README.md",
+        "title": "A long title " * 8,
+        "snippet": "…" + "before " * 24 + "【zebra】 and after it…",
+        "section": "An outer heading > " * 12 + "The inner heading",
+        "line": 1000,
+        "missing": ["empirical", "methods", "estimating", "pressure", "distribution", "cones"],
+    }
+    fake.answer("search", {"results": [], "total": 0, "closest": [wordy] * 8})
+    text = agent("--url", fake.with_features().url).ok("search", query="zebra " * 30)
+    assert len(text.encode()) < 4000
+    assert text.count("【zebra】 and after") == text.count("> The inner heading\n") == 8
+
+
 def test_server_without_all_is_not_passed_off_as_searching_everywhere(fake, agent):
     fake.answer("search", {"results": [hit(1)]})
     fake.answer("list", {"docs": [hit(1)]})

@@ -14,7 +14,9 @@ to_json = json.JSONEncoder(ensure_ascii=False).encode
 def one_line(value: object, most: int = 1000) -> str:
     """Text that can neither start a new row of a result nor drive a terminal."""
     text = str(value)
-    return _CONTROL.sub(" ", text if len(text) <= most else text[: most - 1] + "…")
+    if len(text) > most:
+        text = text[: most - 1] + "…"
+    return text if text.isprintable() else _CONTROL.sub(" ", text)
 
 
 def wire_size(value: object) -> int:

@@ -11,6 +11,11 @@ from .library import Library
 
 CHOICES_BYTES = 4000
 SUGGESTIONS = 5
+# For servers that send no `detail`.
+NEXT_STEPS = {
+    "exists": 'Pass if_exists="overwrite" to replace it, or "keep" to save beside it.',
+    "stale_rev": "Nothing was changed. Read the note again, and redo your edit on that.",
+}
 
 
 def advise(refusal: Refused, library: Library, arguments: Arguments) -> str:
@@ -21,10 +26,8 @@ def advise(refusal: Refused, library: Library, arguments: Arguments) -> str:
         if paths is None and "rev" not in arguments:
             paths = _nearest_paths(library, arguments["path"])
         lines += _choices("Nearest paths", paths) or ["Find paths with docs_search or docs_info."]
-    elif refusal.code == "exists" and "detail" not in refusal.reply:
-        lines.append('Pass if_exists="overwrite" to replace it, or "keep" to save beside it.')
-    elif refusal.code == "stale_rev":
-        lines.append("Nothing was changed. docs_read the note again, and redo your edit on that.")
+    elif refusal.code in NEXT_STEPS and "detail" not in refusal.reply:
+        lines.append(NEXT_STEPS[refusal.code])
     return "\n".join(lines + _choices("Sections", refusal.reply.get("candidates")))
 
 

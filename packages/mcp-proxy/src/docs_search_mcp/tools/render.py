@@ -11,10 +11,10 @@ ROWS_BYTES = RESULT_BYTES - 4000
 REPEATED_BYTES = 2500
 
 
-def label(row: Json) -> str:
+def label(row: Json, title_width: int = 100) -> str:
     """`PATH [WS] | TITLE`."""
     workspace = f" [{one_line(row['ws'], 200)}]" if row.get("ws") else ""
-    return f"{one_line(row['path'])}{workspace} | {one_line(row.get('title') or '', 100)}"
+    return f"{one_line(row['path'])}{workspace} | {one_line(row.get('title') or '', title_width)}"
 
 
 def next_call(tool: str, arguments: Arguments, **changes: object) -> str:

@@ -1,5 +1,7 @@
 """docs_search: exact hits first, then near matches set apart."""
 
+from typing import NamedTuple
+
 from ..client.replies import Json, rows_of
 from ..text import fit_rows, one_line
 from .arguments import Arguments
@@ -8,6 +10,23 @@ from .render import ROWS_BYTES, label, next_call, workspace_notes
 
 DEFAULT_LIMIT = 8
 MAX_LIMIT = 20
+# The default eight hits and the lines around them stay under 4 KB.
+CHARACTERS_PER_HIT = 470
+
+
+class Widths(NamedTuple):
+    snippet: int
+    title: int
+    section: int
+    missing: int
+
+
+WIDTHS = (
+    Widths(400, 100, 300, 100),
+    Widths(200, 70, 130, 70),
+    Widths(160, 60, 110, 60),
+    Widths(110, 40, 70, 40),
+)
 
 
 def search(library: Library, arguments: Arguments) -> list[str]:
@@ -23,14 +42,14 @@ def search(library: Library, arguments: Arguments) -> list[str]:
     )
     hits = rows_of(reply, "results")
     near = rows_of(reply, "closest") if reply.get("closest") else []
+    query = one_line(arguments["query"], 200)
+    room = max(limit, DEFAULT_LIMIT) * CHARACTERS_PER_HIT - 2 * len(query)
     # Older servers ignore `limit` and send no `total`.
-    numbered = enumerate((hits + near)[:limit], offset + 1)
-    rows = fit_rows((_hit(number, hit) for number, hit in numbered), ROWS_BYTES)
+    rows = fit_rows(_rows((hits + near)[:limit], offset + 1, room), ROWS_BYTES)
     exact, loose = rows[: len(hits)], rows[len(hits) :]
     counted = isinstance(reply.get("total"), int)
     total = reply["total"] if counted else len(hits)
 
-    query = one_line(arguments["query"], 200)
     lines = [f'"{query}" -> {total} matches (showing {len(exact)})', *exact]
     if loose:
         lines += ["Near matches (not every keyword occurs as typed):", *loose]
@@ -53,11 +72,34 @@ def search(library: Library, arguments: Arguments) -> list[str]:
     return ["\n".join(lines + workspace_notes(library, reply))]
 
 
-def _hit(number: int, hit: Json) -> str:
+def _rows(hits: list[Json], first: int, room: int) -> list[str]:
+    """The hits, in the most detail that fits `room`. Every hit is kept, however long."""
+    for widths in WIDTHS:
+        rows = [_hit(number, hit, widths) for number, hit in enumerate(hits, first)]
+        # Bytes for English, without charging other scripts three for each character.
+        if sum(len(row) + 4 * row.count("【") for row in rows) <= room:
+            break
+    return rows
+
+
+def _hit(number: int, hit: Json, widths: Widths) -> str:
     line = f" (line {one_line(hit['line'], 12)})" if hit.get("line") else ""
-    text = f"{number}. {label(hit)}{line}\n   {one_line(hit.get('snippet') or '', 400)}"
+    snippet = _around_match(str(hit.get("snippet") or ""), widths.snippet)
+    text = f"{number}. {label(hit, widths.title)}{line}\n   {snippet}"
     if section := hit.get("section"):
-        text += f"\n   section: {one_line(section, 300)}"
+        text += f"\n   section: {_innermost(str(section), widths.section)}"
     if (missing := hit.get("missing")) and isinstance(missing, list):
-        text += f"\n   missing: {one_line(', '.join(map(str, missing)), 100)}"
+        text += f"\n   missing: {one_line(', '.join(map(str, missing)), widths.missing)}"
     return text
+
+
+def _around_match(snippet: str, width: int) -> str:
+    start = min(snippet.find("【") - width // 4, len(snippet) - width + 1)
+    return one_line("…" + snippet[start:] if start > 1 else snippet, width)
+
+
+def _innermost(section: str, width: int) -> str:
+    """Drops outer headings, which docs_read does not need, rather than cut a heading short."""
+    while len(section) > width and " > " in section:
+        section = section.partition(" > ")[2]
+    return one_line(section, WIDTHS[0].section)
