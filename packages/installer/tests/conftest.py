@@ -1,7 +1,6 @@
 """A machine of its own for each test: a private HOME, an empty PATH and no other variables."""
 
 import json
-import os
 import sys
 from dataclasses import dataclass
 from unittest import mock
@@ -9,6 +8,7 @@ from unittest import mock
 import pytest
 
 from docs_search_installer.cli import main
+from docs_search_installer.host import Host
 from harness import clean_env
 
 
@@ -35,7 +35,7 @@ class Machine:
     URL = "http://127.0.0.1:8765"
 
     def __init__(self, root, capsys):
-        self.root, self.home, self.bin = root, root / "home", root / "bin"
+        self.root, self.home, self.bin = root, root / "user", root / "bin"
         self.project = root / "project"
         self.project.mkdir()
         self.bin.mkdir()
@@ -43,7 +43,9 @@ class Machine:
         self._capsys = capsys
 
     def run(self, *flags, **env):
-        with mock.patch.dict(os.environ, self.env | env, clear=True):
+        # Linux's paths on every system, so that the tests can name them.
+        host = Host("linux", self.env | env, self.home, self.project)
+        with mock.patch.object(Host, "current", return_value=host):
             code = main([str(flag) for flag in flags])
         return Ran(code, *self._capsys.readouterr())
 
@@ -83,6 +85,5 @@ class Machine:
 
 @pytest.fixture
 def machine(tmp_path, monkeypatch, capsys):
-    made = Machine(tmp_path, capsys)
-    monkeypatch.chdir(made.project)
-    return made
+    monkeypatch.setattr("sys.stdin", None)  # Never a terminal, even under `pytest -s`.
+    return Machine(tmp_path, capsys)

@@ -1,7 +1,6 @@
 """The table: every agent's file on every system, its overrides, and its entry's form."""
 
 import json
-import sys
 import tomllib
 from pathlib import Path
 
@@ -39,10 +38,8 @@ EXPECTED = {
 }
 ALL = ",".join(EXPECTED)
 READERS = {".toml": tomllib.loads, ".yaml": YAML().load, ".yml": YAML().load}
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="the paths are Linux's")
 
 
-@on_linux
 def test_all_21_agents_get_an_entry_in_their_own_form(machine):
     assert machine.install(ALL).statuses == dict.fromkeys(BY_NAME, "added")
     for file, route in EXPECTED.values():

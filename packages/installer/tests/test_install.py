@@ -73,6 +73,14 @@ def test_a_failed_write_leaves_the_config_whole(machine, monkeypatch):
     assert sorted(os.listdir(path.parent)) == ["mcp.json", "mcp.json.bak"]
 
 
+def test_a_read_only_config_is_left_alone(machine, monkeypatch):
+    path, access = machine.write(CURSOR, "{}"), os.access
+    # Not chmod, which does not stop root.
+    monkeypatch.setattr(os, "access", lambda file, mode: file != path and access(file, mode))
+    assert machine.install("cursor").agents["cursor"]["notes"] == [f"{path} is read-only"]
+    assert machine.read(path) == "{}"
+
+
 def test_a_config_that_the_agent_has_just_rewritten_is_not_overwritten(machine):
     path = machine.write(CURSOR, "newer")
     with pytest.raises(InstallError, match="another program"):
@@ -125,8 +133,7 @@ def test_clines_nested_entry_is_updated_inside_its_transport(machine):
 
 def test_zeds_old_nested_command_is_flattened_with_its_env(machine):
     old = {"command": {"path": "docs-search-mcp", "args": ["--dir", "d"], "env": {"A": "1"}}}
-    folder = "AppData/Roaming/Zed" if sys.platform == "win32" else ".config/zed"
-    path = machine.write(f"{folder}/settings.json", config(old, "context_servers"))
+    path = machine.write(".config/zed/settings.json", config(old, "context_servers"))
     machine.install("zed", "--force")
     entry = json.loads(machine.read(path))["context_servers"]["docs-search"]
     assert (entry["args"], entry["env"]) == (["--url", machine.URL], {"A": "1"})
@@ -236,6 +243,7 @@ def test_with_no_flags_the_library_is_docs_in_this_folder(machine):
         ("--url h --agents cursor --mcp-arg user=u", "no password was given"),
         ("--url h --agents cursor --mcp-arg token=", "no token was given"),
         ("--dir d --mcp-arg token=hunter2", "for a server"),
+        ("--url h --mcp-arg proxy=u:hunter2@p:1", "set DOCS_SEARCH_PROXY instead"),
         ("--url http://u:hunter2@h", "may not hold credentials"),
     ],
 )

@@ -38,6 +38,14 @@ def test_the_old_extension_is_backed_up_and_removed(machine, flags):
     assert not backup.endswith(".ts")
 
 
+def test_a_dry_run_shows_the_extension_going_but_not_its_text(machine):
+    path = machine.write(EXTENSION, "const token = 'hunter2'")
+    diff = machine.install("pi", "--dry-run").agents["pi"]["diff"]
+    assert f"--- {path}\n" in diff
+    assert "hunter2" not in diff
+    assert path.exists()
+
+
 @pytest.mark.parametrize("config", ['{"mcpServers": {', '{"mcpServers": {"docs-search": {}}}'])
 def test_the_old_extension_stays_if_the_new_entry_is_not_written(machine, config):
     machine.write(EXTENSION, "// old")

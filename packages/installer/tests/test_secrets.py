@@ -45,7 +45,7 @@ def test_the_secret_is_in_one_private_file_only(machine, flags, env, expected):
 
 def test_the_users_own_token_file_is_used_where_it_is_and_never_removed(machine):
     path = machine.write("token", SECRET)
-    machine.install("cursor", "--mcp-arg", "token-file=../home/token", DOCS_SEARCH_TOKEN="other")
+    machine.install("cursor", "--mcp-arg", "token-file=../user/token", DOCS_SEARCH_TOKEN="other")
     assert (secret_file(machine), machine.secrets()) == (path, [])
     machine.uninstall()
     assert path.exists()

@@ -20,6 +20,7 @@ _SHARED_PROJECT_FILE = Config(("./.mcp.json",), _TYPED)
 
 _ANY_DOLLAR = r"\$[\w{]"
 _NOTHING = r"(?!)"
+_IN_A_TRUSTED_FOLDER = "restart it in a folder that it trusts"
 
 
 def _app_data(path: str) -> tuple[str, ...]:
@@ -60,6 +61,7 @@ AGENTS = (
             ),
         ),
         _SHARED_PROJECT_FILE,
+        restart=_IN_A_TRUSTED_FOLDER,
     ),
     Agent(
         "claude-desktop",
@@ -161,7 +163,7 @@ AGENTS = (
         ),
         Config(("./.gemini/settings.json",)),
         expands=_ANY_DOLLAR,
-        restart="restart it in a folder that it trusts",
+        restart=_IN_A_TRUSTED_FOLDER,
     ),
     Agent(
         "goose",
@@ -253,7 +255,7 @@ AGENTS = (
             _qoder("QODERCN", ".qoder-cn", "qoderclicn", "qodercn"),
         ),
         _SHARED_PROJECT_FILE,
-        restart="restart it in a folder that it trusts",
+        restart=_IN_A_TRUSTED_FOLDER,
     ),
     Agent(
         "qwen",

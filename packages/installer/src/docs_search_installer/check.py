@@ -14,7 +14,7 @@ from docs_search_installer.launch import Launch
 # All that the strictest agents pass on. If the entry works with this, it works in all of them.
 _INHERITED = ("HOME", "USERPROFILE", "SYSTEMROOT", "APPDATA", "LOCALAPPDATA", "TEMP", "TMPDIR")
 _NETWORK_VARIABLE = re.compile(r"(https?|all)_proxy|\w+_CA_BUNDLE|SSL_CERT_\w+", re.IGNORECASE)
-_REFUSED = re.compile(r"HTTP 401|unauthori[sz]ed|authentication failed", re.IGNORECASE)
+_REFUSED = re.compile(r"HTTP 401|unauthorized", re.IGNORECASE)
 _HELLO = {
     "protocolVersion": "2025-06-18",
     "capabilities": {},
@@ -27,10 +27,15 @@ _MESSAGES = (
 )
 
 
-def list_tools(launch: Launch, host: Host, timeout: float = 60) -> list[str]:
-    """The tools' names. Raises, with the command's own words, if it offers no search."""
+def list_tools(
+    launch: Launch, host: Host, keep: tuple[str, ...] = (), timeout: float = 60
+) -> list[str]:
+    """The tools' names. Raises, with the command's own words, if it offers no search.
+
+    `keep` names more variables to pass on.
+    """
     program = launch.argv[0]
-    inherited = {name: host.env[name] for name in _INHERITED if name in host.env}
+    inherited = {name: host.env[name] for name in _INHERITED + keep if name in host.env}
     try:
         done = subprocess.run(
             launch.argv,

@@ -26,6 +26,8 @@ class Connection:
     env: dict[str, str] = field(default_factory=dict)
     secret: str | None = field(default=None, repr=False)
     """The token or password. Empty means that the user wants to be asked for it."""
+    inherited: tuple[str, ...] = ()
+    """Variables that the proxy needs, but that are too secret to write down."""
 
     @property
     def secret_kind(self) -> str:
@@ -55,8 +57,12 @@ def resolve(url: str | None, folder: str | None, mcp_args: list[str], host: Host
         raise UsageError("--url and --dir need a value")
     if not url and not folder:
         url, folder = _variable(host, "url"), _variable(host, "dir")
+    inherited: tuple[str, ...] = ()
     if url:
         options, env = {"url": url} | _variables(host, "proxy") | given, {}
+        if "proxy" not in given and "@" in options.get("proxy", ""):
+            del options["proxy"]
+            inherited = ("DOCS_SEARCH_PROXY",)
         if not given.keys() & set(_AUTH_KEYS):
             options |= _variables(host, *_AUTH_VARIABLES)
     elif given.keys() & set(_AUTH_KEYS):
@@ -67,7 +73,7 @@ def resolve(url: str | None, folder: str | None, mcp_args: list[str], host: Host
     _validate(options)
     secret = options.pop("token", options.pop("password", None))
     options |= {key: str(host.absolute(options[key])) for key in _PATH_KEYS if key in options}
-    return Connection(_find_proxy(host), options, env, secret)
+    return Connection(_find_proxy(host), options, env, secret, inherited)
 
 
 def _key_and_value(argument: str) -> tuple[str, str]:
@@ -113,9 +119,8 @@ def _validate(options: dict[str, str]) -> None:
         )
     if "@" in options.get("proxy", ""):
         raise UsageError(
-            "the proxy's password would be written into every agent's config. Put "
-            "DOCS_SEARCH_PROXY in the agents' environment instead, and install without it "
-            "and with --no-check"
+            "the proxy's password would be written into every agent's config; "
+            "set DOCS_SEARCH_PROXY instead, here and where the agents start"
         )
 
 

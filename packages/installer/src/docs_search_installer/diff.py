@@ -16,6 +16,8 @@ _HIDDEN = "***"
 
 def render(change: Change) -> str:
     """The changed lines, with no context: a neighbour may be another server's key."""
+    if change.after is None:
+        return f"--- {change.path}\n+++ {os.devnull}"
     public = _SYNTAX | {
         word for text in change.public for word in _WORD.findall(f"{text} {quote(text)}")
     }
@@ -24,7 +26,7 @@ def render(change: Change) -> str:
         _lines(change.before),
         _lines(change.after),
         os.devnull if change.before is None else name,
-        os.devnull if change.after is None else name,
+        name,
         n=0,
         lineterm="",
     )

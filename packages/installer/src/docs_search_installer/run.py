@@ -44,6 +44,7 @@ class Run:
         chosen = list(self._choose())
         if settings.connection and not chosen:
             raise InstallError("found no agent on this machine; name one with --agents")
+        result.notes += _cautions(settings.connection) if settings.connection else []
         try:
             launch = self._prove(settings.connection) if settings.connection else None
             for agent, config in chosen:
@@ -132,18 +133,15 @@ class Run:
         return path
 
     def _try(self, connection: Connection, secret_file: Path | None) -> Launch:
-        launch, notes = connection.launch(secret_file), self._result.notes
-        folder = connection.options.get("dir")
-        if folder and not os.path.exists(folder):
-            notes.append(f"{folder} does not exist yet. The first note that is written makes it.")
+        launch = connection.launch(secret_file)
         if self._settings.check:
             try:
-                tools = check.list_tools(launch, self._host)
+                tools = check.list_tools(launch, self._host, connection.inherited)
             except InstallError as error:
                 raise type(error)(
                     f"the entry does not work, so nothing was written.\n{error}"
                 ) from None
-            notes.append(f"Checked: the entry starts and lists {len(tools)} tools.")
+            self._result.notes.append(f"Checked: the entry starts and lists {len(tools)} tools.")
         return launch
 
     def _settle(self) -> None:
@@ -155,6 +153,14 @@ class Run:
         except InstallError as error:
             notes = [f"Saved secrets were left as they are: {error}"]
         self._result.notes += notes
+
+
+def _cautions(connection: Connection) -> Iterator[str]:
+    folder = connection.options.get("dir")
+    if folder and not os.path.exists(folder):
+        yield f"{folder} does not exist yet. The first note that is written makes it."
+    for name in connection.inherited:
+        yield f"{name} holds a password, so it is not in the entry. Each agent has to pass it on."
 
 
 def _can_ask() -> bool:

@@ -14,7 +14,7 @@ NAME = "docs-search"
 # Left beside a command, these would make the agent treat the entry as a remote server.
 _REMOTE_FIELDS = {
     *("url", "uri", "httpUrl", "serverUrl"),
-    *("headers", "http_headers", "bearer_token_env_var"),
+    *("headers", "http_headers", "env_http_headers", "bearer_token_env_var"),
 }
 
 

@@ -28,7 +28,7 @@ def load(text: str) -> Any:
     plain = _EXTRAS.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
     try:
         return json.loads(plain, parse_constant=str) if plain.strip() else None
-    except json.JSONDecodeError as error:
+    except ValueError as error:
         raise ConfigError(f"not valid JSON: {error}") from None
 
 
