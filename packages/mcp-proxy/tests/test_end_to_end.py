@@ -180,6 +180,24 @@ def test_read_only_server_is_announced_and_refuses_writes(serve, agent):
     assert "read_only" in proxy.error("write", filename="n.md", content="x")
 
 
+def test_limited_token_works_in_its_workspace_until_it_is_revoked(serve, agent, tmp_path):
+    tokens = ["--tokens", str(tmp_path / "tokens.json")]
+
+    def token(*arguments):
+        line = [command("docs-search"), "token", *arguments, *tokens]
+        return subprocess.check_output(line, env=clean_env(tmp_path / "home"))
+
+    (tmp_path / "secret").write_bytes(token("add", "bot", "--workspace", "team"))
+    url = serve(*tokens).url
+    proxy = agent("--url", url, "--token-file", "secret")
+    proxy.ok("write", filename="n.md", content="x", workspace="team")
+    assert "can use only: team" in proxy.error("search", query="x")
+    token("revoke", "bot")
+    for tool in "read", "delete":
+        text = proxy.error(tool, path="uploads/n.md", workspace="team")
+        assert "Authentication failed" in text and "文档不存在" not in text
+
+
 def test_check_describes_a_working_server(docs, serve, run):
     report = run("--url", serve("--token", "s3cret").url, "--token", "s3cret", "--check", status=0)
     findings = dict(re.findall(r"(\w+): +(.*)", report))

@@ -53,23 +53,6 @@ def test_probe_exits_1_with_the_cause(fake, run, status, body, flags, cause):
     assert cause in message and "s3cret" not in message
 
 
-def test_token_revoked_while_running_is_not_mistaken_for_a_missing_document(fake, agent):
-    for endpoint in "show", "delete":
-        fake.answer(endpoint, {"error": "unauthorized"}, 401)
-    proxy = agent("--url", fake.url, "--token", "t0ken")
-    for tool in "read", "delete":
-        text = proxy.error(tool, path="uploads/a.md")
-        assert "Authentication failed" in text and "revoked" in text and "文档不存在" not in text
-
-
-def test_token_kept_out_of_the_default_library_still_starts(fake, run):
-    fake.clear()
-    fake.on("stats", query_string="ws=all").respond_with_json({"count": 1})
-    fake.answer("stats", {"error": "workspace not allowed", "code": "forbidden_workspace"}, 403)
-    run("--url", fake.url, status=0)
-    assert "forbidden_workspace" in run("--url", fake.url, "--workspace", "other", status=1)
-
-
 def test_redirect_is_reported_and_not_followed(fake, wire, agent):
     elsewhere = wire(lambda handler: handler.reply({}), answers_probe=False)
     moved = {"Location": f"http://{elsewhere.url}/login?ticket=s3cret"}

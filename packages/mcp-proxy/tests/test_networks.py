@@ -153,6 +153,12 @@ def test_usual_variables_name_the_authority(run, tls_fake, pki, variable):
     assert f"the system's certificates and {pki / 'ca.pem'}" in report
 
 
+def test_parallel_calls_each_get_a_verified_connection(agent, tls_fake, pki):
+    proxy = agent("--url", tls_fake.url, "--ca-bundle", pki / "ca.pem")
+    ids = [proxy.begin("info", mode="stats") for _ in range(8)]
+    assert [proxy.receive()["result"]["isError"] for _ in ids] == [False] * 8
+
+
 def test_missing_bundle_is_named(run, tls_fake):
     assert "absent.pem" in run("--url", tls_fake.url, "--ca-bundle", "absent.pem", status=2)
 

@@ -53,6 +53,7 @@ class Line(HTTPAdapter):
         super().__init__(pool_connections=1, pool_maxsize=1)
         self._route = route
         self._headers = route.headers()
+        # Not shared between lines: truststore lets a context do one handshake at a time.
         self._tls = {"ssl_context": _tls_context(route.ca_bundle)} if route.uses_tls else {}
         forwarded = route.proxy and route.proxy.address.scheme in ("http", "https")
         self._base = (

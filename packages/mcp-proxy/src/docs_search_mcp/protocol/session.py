@@ -26,7 +26,8 @@ META = "io.modelcontextprotocol/"
 SERVER_INFO = {"name": "docs-search", "version": __version__}
 # The tool list depends on the server and the credentials, and costs nothing to ask for again.
 UNCACHED = {"ttlMs": 0, "cacheScope": "private"}
-PARALLEL_READS = 16
+# Each costs about a megabyte over TLS.
+PARALLEL_READS = 8
 
 Respond = Callable[[Message | None], None]
 """Called exactly once for each message, with None if it gets no reply."""
