@@ -27,7 +27,10 @@ class Fields(NamedTuple):
     seams: str
     stems: str
     title: str
+    path: str
+    lead: str
     headings: str
+    names: list[str]
     tiebreak: float
     record: bytes
 
@@ -51,7 +54,10 @@ _SCHEMA = (
     .add_text_field("seams", tokenizer_name="whitespace", index_option="basic")
     .add_text_field("stems", tokenizer_name="stems")
     .add_text_field("title", tokenizer_name="names")
+    .add_text_field("lead", tokenizer_name="names")
+    .add_text_field("path", tokenizer_name="names")
     .add_text_field("headings", tokenizer_name="names")
+    .add_text_field("names", tokenizer_name="raw", index_option="basic")
     .add_float_field("tiebreak", fast=True)
     .add_bytes_field("record", stored=True)
     .build()

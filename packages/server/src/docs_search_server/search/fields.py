@@ -55,6 +55,11 @@ def searchable(path: str, utf8: bytes) -> bytes:
     return fold(path.rpartition("/")[2].encode() + b"\n" + utf8)
 
 
+def name_key(folded: str) -> str:
+    """The same for `Release notes`, `release-notes` and `release_notes`."""
+    return "".join(filter(str.isalnum, folded))
+
+
 def describe(workspace: str, path: str, stamp: Stamp, text: str) -> tuple[Entry, Fields]:
     *folders, name = path.split("/")
     utf8 = text.encode()
@@ -65,7 +70,8 @@ def describe(workspace: str, path: str, stamp: Stamp, text: str) -> tuple[Entry,
     spaced = _single_spaced(searchable(path, utf8))
     folded = spaced.decode()
     key = key_of(workspace, path)
-    names = [*folders, name.rpartition(".")[0], *([title] if title != name else [])]
+    bare_name = fold_text(name.rpartition(".")[0])
+    shown_name = bare_name if title == name else fold_text(title)
     return entry, Fields(
         key=key,
         workspace=key_of(workspace, ""),
@@ -73,7 +79,10 @@ def describe(workspace: str, path: str, stamp: Stamp, text: str) -> tuple[Entry,
         text=folded,
         seams=_seams(spaced, folded),
         stems=folded if folded.isascii() else re.sub(_UNSPACED_RUN, " ", folded),
-        title=fold_text(" ".join(names)),
+        title=shown_name,
+        lead=fold_text(text[:300]),
+        path=fold_text(path.rpartition(".")[0]),
+        names=[name_key(shown_name), name_key(bare_name)],
         headings=fold_text(sections.titles),
         # Moves a score by under 0.1%, and by the same amount in every index.
         tiebreak=zlib.crc32(key.encode()) / 2**42,

@@ -7,7 +7,7 @@ from stringzilla import find
 from ..errors import DocsSearchError
 from ..models import MAX_QUERY_CHARS
 from ..text.folding import fold_text
-from . import engine, matching, ranking
+from . import closest, engine, matching, ranking
 from .engine import Query
 from .fields import MAX_KEYWORD_CHARS, Record, key_of, searchable
 from .index import Snapshot
@@ -53,16 +53,16 @@ def search(snapshot: Snapshot, request: Request, read: Read) -> Matches:
     keywords, scope = list(request.keywords), _scope(snapshot, request)
     total, hits = 0, []
     if required := matching.exact(snapshot, keywords, scope, read):
-        query = engine.combine([required], ranking.exact_clauses(snapshot, keywords))
+        query = engine.combine([engine.weighted(required, ranking.CHARACTER)], ranking.exact_clauses(snapshot, keywords))
         total, page = snapshot.reader.ranked(query, request.limit, request.offset)
         hits = [Record.load(snapshot.reader.record(address)) for address in page]
     quoted = sorted(keywords, key=len, reverse=True)[:_MAX_QUOTED_WORDS]
     exact = [Match(hit, *quote(read(hit), quoted)) for hit in hits]
     near = []
-    if total < request.limit and not request.offset:
-        from .closest import closest
-
-        for record, words in closest(snapshot, keywords, scope, hits, request.limit - total, read):
+    if total < request.limit and not request.offset and closest.wanted(keywords, hits):
+        room = request.limit - total
+        records, words = closest.closest(snapshot, keywords, scope, hits, room, read)
+        for record in records:
             text = read(record)
             folded = searchable(record.path, text)
             lacks = [w for key, w in request.keywords.items() if find(folded, key.encode()) < 0]

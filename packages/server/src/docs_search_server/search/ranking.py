@@ -8,15 +8,22 @@ from typing import NamedTuple
 from ..text.words import SPACED, STOP_WORDS, UNSPACED, is_word
 from . import engine
 from .engine import Query
+from .fields import name_key
 from .index import Snapshot
 
-# Each relative to a word in the text.
-TITLE = 1.0
-HEADINGS = 0.3
+# Each is relative to a word in the text.
+TITLE = 1.2
+PATH = 0.6
+LEAD = 0.5
+HEADINGS = 0.15
 TOGETHER = 0.2
 TOGETHER_IN_TITLE = 0.3
 STOP_WORD = 0.2
 FRAGMENT = 0.3
+CHARACTER = 0.5  # a Chinese word has about two
+# Each is relative to the whole query.
+ALL_IN_TITLE = 1.0
+IS_THE_NAME = 1.0
 
 _WORD_GAP = 2
 _TOKEN_GAP = 12
@@ -36,13 +43,13 @@ class Term(NamedTuple):
         return "stems" if self.spaced else "text"
 
 
-def terms_of(folded: str) -> list[Term]:
+def terms_of(folded: str, skip: frozenset[str] = frozenset()) -> list[Term]:
     terms = []
     for word, run in re.findall(f"([{SPACED}]+)|([{UNSPACED}]+)", folded):
         if run:
             pairs = [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
             terms += [Term(pair, tuple(pair), spaced=False) for pair in pairs]
-        elif stem := engine.stems(word):
+        elif word not in skip and (stem := engine.stems(word)):
             terms.append(Term(word, tuple(stem), spaced=True))
     return terms[:_MAX_TERMS]
 
@@ -70,6 +77,8 @@ class Scorer:
 
     def add_names(self, term: Term, weight: float) -> None:
         self.add("title", term.tokens, TITLE * weight)
+        self.add("path", term.tokens, PATH * weight)
+        self.add("lead", term.tokens, LEAD * weight)
         self.add("headings", term.tokens, HEADINGS * weight)
 
     def add_neighbours(self, terms: list[Term], weights: dict[Term, float]) -> None:
@@ -98,6 +107,11 @@ def exact_clauses(snapshot: Snapshot, keywords: list[str]) -> list[Query]:
                 scorer.add("stems", term.tokens, weight)
         scorer.add_names(term, weight)
     scorer.add_neighbours(terms, weights)
+    if weights:
+        titled = engine.combine([engine.phrase("title", term.tokens) for term in weights])
+        scorer.clauses.append(engine.unscored(titled, ALL_IN_TITLE * sum(weights.values())))
+    named = engine.phrase("names", [name_key("".join(keywords))])
+    scorer.clauses.append(engine.unscored(named, IS_THE_NAME * sum(weights.values())))
     for left, right in pairwise(keywords[:_MAX_TERMS]):
         if not (is_word(left[-1]) and is_word(right[0])):
             tokens = (*engine.tokens(left)[-2:], *engine.tokens(right)[:2])

@@ -31,5 +31,5 @@ def is_word(token: str) -> bool:
     return WORD.match(token) is not None
 
 
-def without_chinese_stop_words(run: str) -> list[str]:
-    return [piece for piece in re.split("|".join(_CHINESE.split()), run) if piece]
+def without_chinese_stop_words(folded: str) -> str:
+    return re.sub("|".join(_CHINESE.split()), " ", folded)
