@@ -50,7 +50,7 @@ def inner_path(given: str) -> str | None:
 
 
 def bad_filename(detail: str) -> DocsSearchError:
-    return DocsSearchError("bad_filename", detail, subject=detail)
+    return DocsSearchError("bad_filename", detail, subject="only a plain .md name in uploads/")
 
 
 def _clean(name: str) -> str:

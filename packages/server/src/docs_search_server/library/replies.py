@@ -78,8 +78,13 @@ def nearest_paths(wanted: str, paths: Iterable[str]) -> list[str]:
     def stem(path: str) -> str:
         return path.lower().removesuffix(".md").rpartition("/")[2]
 
-    known = list(paths)
+    def likeness(path: str) -> float:
+        holds = 20 * (name in stem(path)) + 40 * (name == stem(path))
+        return holds + fuzz.ratio(wanted.lower(), path.lower())
+
+    name, known = stem(wanted), list(paths)
     stems = [stem(path) for path in known]
-    near = process.extract(stem(wanted), stems, scorer=fuzz.ratio, score_cutoff=70, limit=50)
-    near.sort(key=lambda each: (-each[1], -fuzz.ratio(wanted, known[each[2]]), known[each[2]]))
-    return [known[each[2]] for each in near[:5]]
+    alike = process.extract(name, stems, scorer=fuzz.ratio, score_cutoff=70, limit=50)
+    near = {known[each[2]] for each in alike}
+    near.update(p for p, each in zip(known, stems, strict=True) if len(name) > 2 and name in each)
+    return sorted(near, key=lambda path: (-likeness(path), path))[:5]

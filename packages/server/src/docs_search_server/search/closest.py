@@ -87,7 +87,9 @@ def _candidates(snapshot: Snapshot, intent: Intent, scope: list[Query], most: in
     if not scorer.clauses:
         return []
     scorer.add_neighbours(intent.terms, {term: m.weight for term, m in intent.meanings.items()})
-    found = snapshot.reader.best(engine.combine([engine.combine(should=scorer.clauses), *scope]), most)
+    found = snapshot.reader.best(
+        engine.combine([engine.combine(should=scorer.clauses), *scope]), most
+    )
     load = snapshot.reader.record
     return [_Scored(score, Record.load(load(at)), (at.segment_ord, at.doc)) for score, at in found]
 

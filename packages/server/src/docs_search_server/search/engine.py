@@ -52,7 +52,7 @@ _SCHEMA = (
     .add_text_field("folders", tokenizer_name="raw", index_option="basic")
     .add_text_field("text", tokenizer_name="text")
     .add_text_field("seams", tokenizer_name="whitespace", index_option="basic")
-    .add_text_field("stems", tokenizer_name="stems")
+    .add_text_field("stems", tokenizer_name="stems", index_option="freq")
     .add_text_field("title", tokenizer_name="names")
     .add_text_field("lead", tokenizer_name="names")
     .add_text_field("path", tokenizer_name="names")
@@ -111,6 +111,10 @@ def any_term(field: str, words: Sequence[str]) -> Query:
     return Query.term_set_query(_SCHEMA, field, words)
 
 
+def everything() -> Query:
+    return Query.all_query()
+
+
 def weighted(query: Query, weight: float) -> Query:
     return Query.boost_query(query, weight)
 
@@ -162,9 +166,8 @@ class Reader:
         with _translated:
             return bytes(self._searcher.doc(address)["record"][0])
 
-    def records(self, query: Query | None = None) -> Iterable[bytes]:
-        found = self.best(query or Query.all_query(), self.size)
-        return (self.record(address) for _, address in found)
+    def records(self, query: Query) -> Iterable[bytes]:
+        return (self.record(address) for _, address in self.best(unscored(query), self.size))
 
 
 class Writer:

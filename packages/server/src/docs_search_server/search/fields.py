@@ -6,6 +6,8 @@ import string
 import zlib
 from typing import NamedTuple
 
+import stringzilla
+
 from ..models import Stamp
 from ..text import markdown
 from ..text.folding import fold, fold_text
@@ -19,7 +21,11 @@ MARSHAL_VERSION = 4
 # What the catalog holds for a document: its stamp, checksum and title.
 Entry = tuple[Stamp, int, str]
 
-LETTERS = string.ascii_lowercase + string.digits
+# Each is part of thousands of words, so it is indexed as a term of its own.
+_COMMON_LETTERS = "etaoinsrhldcumpgfbv"
+_FRAGMENTS = [*string.ascii_lowercase, *string.digits]
+_FRAGMENTS += [first + second for first in _COMMON_LETTERS for second in _COMMON_LETTERS]
+FRAGMENTS = frozenset(_FRAGMENTS)
 _PUNCTUATION_MASK = bytes(255 * (chr(byte) in string.punctuation) for byte in range(256))
 _PRINTABLE = bytes(byte if 32 < byte < 127 else 32 for byte in range(256))
 _UNSPACED_RUN = f"[{UNSPACED}]+"
@@ -77,7 +83,7 @@ def describe(workspace: str, path: str, stamp: Stamp, text: str) -> tuple[Entry,
         workspace=key_of(workspace, ""),
         folders=["/".join(folders[: depth + 1]) for depth in range(len(folders))],
         text=folded,
-        seams=_seams(spaced, folded),
+        seams=_seams(spaced),
         stems=folded if folded.isascii() else re.sub(_UNSPACED_RUN, " ", folded),
         title=shown_name,
         lead=fold_text(text[:300]),
@@ -104,14 +110,15 @@ def _overlapping(run: bytes) -> list[bytes]:
 
 
 def seams_of(folded: bytes) -> bytes:
-    """Blanks all but ASCII punctuation and its neighbours: `foo.bar` leaves `o.b`."""
+    """Blanks all but ASCII punctuation and two bytes each side: `front.back` leaves `nt.ba`."""
     # As one big integer, since a regular expression would double the time to index.
     mask = int.from_bytes(folded.translate(_PUNCTUATION_MASK))
-    kept = int.from_bytes(folded) & (mask | mask << 8 | mask >> 8)
+    mask |= mask << 8 | mask << 16
+    kept = int.from_bytes(folded) & (mask | mask >> 16)
     return kept.to_bytes(len(folded)).translate(_PRINTABLE)
 
 
-def _seams(spaced: bytes, folded: str) -> str:
+def _seams(spaced: bytes) -> str:
     """Answers `e`, `s.` and `e.g`, which would each expand to thousands of words."""
-    letters = " ".join([letter for letter in LETTERS if letter in folded])
-    return f"{seams_of(spaced).decode()} {letters}"
+    fragments = filter(stringzilla.Str(spaced).__contains__, _FRAGMENTS)
+    return f"{seams_of(spaced).decode()} {' '.join(fragments)}"

@@ -53,7 +53,10 @@ def search(snapshot: Snapshot, request: Request, read: Read) -> Matches:
     keywords, scope = list(request.keywords), _scope(snapshot, request)
     total, hits = 0, []
     if required := matching.exact(snapshot, keywords, scope, read):
-        query = engine.combine([engine.weighted(required, ranking.CHARACTER)], ranking.exact_clauses(snapshot, keywords))
+        query = engine.combine(
+            [engine.weighted(required, ranking.CHARACTER)],
+            ranking.exact_clauses(snapshot, keywords),
+        )
         total, page = snapshot.reader.ranked(query, request.limit, request.offset)
         hits = [Record.load(snapshot.reader.record(address)) for address in page]
     quoted = sorted(keywords, key=len, reverse=True)[:_MAX_QUOTED_WORDS]

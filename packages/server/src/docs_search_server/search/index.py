@@ -169,7 +169,7 @@ class Index:
     def _recover(self) -> list[tuple[str, str]]:
         self._lease.close_writer()
         catalog: dict[str, dict[str, Entry]] = {}
-        for record in map(Record.load, self._open().reader()[0].records()):
+        for record in map(Record.load, self._open().reader()[0].records(engine.everything())):
             catalog.setdefault(record.workspace, {})[record.path] = record.entry
         return self._checkpoint(catalog, self._journal.folder)
 

@@ -34,7 +34,9 @@ class Intent(NamedTuple):
 
 def is_question(query: str) -> bool:
     stop_words = sum(word in STOP_WORDS for word in query.split())
-    return stop_words >= 2 or query.endswith("?") or bool(re.search("什么|怎[么样]|如何|哪|吗", query))
+    return (
+        stop_words >= 2 or query.endswith("?") or bool(re.search("什么|怎[么样]|如何|哪|吗", query))
+    )
 
 
 def intent_of(snapshot: Snapshot, query: str, scope: list[Query]) -> Intent:
@@ -77,9 +79,13 @@ def _guesses(snapshot: Snapshot, word: str) -> list[Term]:
 
     # A typo or two leave the start or the end of a word as it was.
     edge, known = 2 + (len(word) > 6), snapshot.vocabulary["text"]
-    alike = known.starting(word[:edge], _MAX_LOOKALIKES) + known.ending(word[-edge:], _MAX_LOOKALIKES)
+    alike = known.starting(word[:edge], _MAX_LOOKALIKES) + known.ending(
+        word[-edge:], _MAX_LOOKALIKES
+    )
     most = 1 + (len(word) >= _TWO_TYPOS_CHARS)
     typos = process.extract(word, set(alike), scorer=OSA.distance, score_cutoff=most, limit=None)
+    # A short word with another first letter is simply another word.
+    typos = [typo for typo in typos if edge > 2 or typo[0][0] == word[0]]
     typos.sort(key=lambda typo: (typo[1], -snapshot.reader.frequency("text", typo[0]), typo[0]))
     return _content_terms(" ".join(typo[0] for typo in typos[:5])) + completions(snapshot, word)
 

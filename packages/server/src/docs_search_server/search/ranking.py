@@ -25,7 +25,7 @@ CHARACTER = 0.5  # a Chinese word has about two
 ALL_IN_TITLE = 1.0
 IS_THE_NAME = 1.0
 
-_WORD_GAP = 2
+_WORD_GAP = 7  # in tokens, of which a space is one
 _TOKEN_GAP = 12
 _MAX_TERMS = 48
 _MAX_COMPLETIONS = 3
@@ -84,10 +84,10 @@ class Scorer:
     def add_neighbours(self, terms: list[Term], weights: dict[Term, float]) -> None:
         for left, right in dict.fromkeys(pairwise(terms)):
             if left.spaced and right.spaced:
-                tokens, weight = left.tokens + right.tokens, (weights[left] + weights[right]) / 2
+                weight = (weights[left] + weights[right]) / 2
                 if left != right:
-                    self.add("stems", tokens, TOGETHER * weight, _WORD_GAP)
-                self.add("title", tokens, TOGETHER_IN_TITLE * weight)
+                    self.add("text", (left.word, right.word), TOGETHER * weight, _WORD_GAP)
+                self.add("title", left.tokens + right.tokens, TOGETHER_IN_TITLE * weight)
 
 
 def exact_clauses(snapshot: Snapshot, keywords: list[str]) -> list[Query]:

@@ -1,7 +1,6 @@
 """Finds a document's best match, and quotes the text around it."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from stringzilla import count, find
 
@@ -12,6 +11,7 @@ SNIPPET_CHARS = 200
 _LEAD_CHARS = 60
 _NEAR_BYTES = 130
 _MAX_TRIES = 200
+_PATIENCE = 12  # tries for a nicer place, once one has every keyword
 
 
 def quote(utf8: bytes, words: list[str], *, stems: bool = False) -> tuple[int, str]:
@@ -38,35 +38,33 @@ def quote(utf8: bytes, words: list[str], *, stems: bool = False) -> tuple[int, s
 
 
 def _best_match(haystack: bytes, needles: list[bytes]) -> int:
-    """Where most keywords stand close together, whole words before fragments."""
+    """Where most keywords stand close together; then a whole word; then in the prose."""
     if len(needles) > 1:
         needles = sorted(needles, key=lambda needle: count(haystack, needle))
+    prose_start = haystack.find(b"\n---", 3, 5000) if haystack.startswith(b"---") else 0
     best, best_score = 0, -1
     # Around the rarest keyword; a question may have its best passage around the next ones.
     for rank, anchor in enumerate(needles[:3]):
-        perfect = 2 * (len(needles) - rank) - 1
-        if best_score >= perfect - 1:
+        perfect = 4 * (len(needles) - rank) - 1
+        if best_score >= perfect - 3:
             break
-        for at in islice(_occurrences(haystack, anchor), _MAX_TRIES // len(needles) + 10):
+        others = needles[rank + 1 :]
+        end = 0
+        for tried in range(_MAX_TRIES):
+            if (at := find(haystack, anchor, end)) < 0:
+                break
             end = at + len(anchor)
-            window = haystack[max(0, at - _NEAR_BYTES) : end + _NEAR_BYTES]
-            starts = [window.find(needle) for needle in needles]
-            whole = anchor[0] > 127 or not (
-                haystack[max(0, at - 1) : at].isalnum() or haystack[end : end + 1].isalnum()
-            )
-            score = 2 * (len(starts) - starts.count(-1) - 1) + whole
-            if score > best_score:
-                best, best_score = at, score
-                if score >= perfect:
-                    break
+            window = haystack[at - _NEAR_BYTES if at > _NEAR_BYTES else 0 : end + _NEAR_BYTES]
+            score = 4 * (len(others) - list(map(window.find, others)).count(-1))
+            if score + 3 > best_score:
+                joined = haystack[at - 1 : at].isalnum() or haystack[end : end + 1].isalnum()
+                score += 2 * (anchor[0] > 127 or not joined)
+                score += at >= prose_start and b"](#" not in window  # not a table of contents
+                if score > best_score:
+                    best, best_score = at, score
+            if best_score >= perfect - 3 * (tried >= _PATIENCE):
+                break
     return best
-
-
-def _occurrences(haystack: bytes, needle: bytes) -> Iterator[int]:
-    at = find(haystack, needle)
-    while at >= 0:
-        yield at
-        at = find(haystack, needle, at + len(needle))
 
 
 def _excerpt(utf8: bytes, at: int, words: list[str], stems: bool) -> str:
