@@ -3,7 +3,6 @@
 import argparse
 import io
 import os
-import signal
 import sys
 from pathlib import Path
 
@@ -29,15 +28,11 @@ def main(argv: list[str] | None = None) -> int:
     flags = _parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Being told to stop is then like Ctrl-C, after which the notes are still removed.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         report = _check(flags)
     except (CannotRun, KeyboardInterrupt) as error:
         print(f"docs-search-contract: {printable(str(error)) or 'stopped'}", file=sys.stderr)
         return 2
-    finally:
-        signal.signal(signal.SIGTERM, previous)
     print(report.body())
     if not report.finished:
         return 2

@@ -35,8 +35,9 @@ def library(run: Run) -> Library:
     return run.library
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def samples(library: Library) -> list[Sample]:
+    """Drawn afresh for each check, since other people may be editing the library."""
     if drawn := draw_samples(library):
         return drawn
     raise NotRun("the library has no document to draw a case from")

@@ -32,7 +32,7 @@ class Login:
     @property
     def wrong(self) -> list[Credentials]:
         return [
-            self._credentials("not-the-secret", "not-the-secret"),
+            self._credentials("made-up-by-the-suite", "made-up-by-the-suite"),
             self._credentials(self.secret + "x", self._variable + "x"),
             self._credentials("", ""),
         ]
@@ -42,9 +42,11 @@ class Login:
         if not self.secret:
             return text
         sent = [each.header.partition(" ")[2] for each in (self.right, self.wrong[1])]
-        escaped = [json.dumps(self.secret, ensure_ascii=flag)[1:-1] for flag in (True, False)]
-        forms = {self.secret, quote(self.secret), repr(self.secret)[1:-1], *sent, *escaped}
-        forms.add(self.secret.encode().decode("latin-1"))
+        forms = {quote(self.secret), *sent}
+        # HTTP libraries read a header's bytes as Latin-1.
+        for read in (self.secret, self.secret.encode().decode("latin-1")):
+            escaped = json.dumps(read), json.dumps(read, ensure_ascii=False), repr(read)
+            forms |= {read, *(each[1:-1] for each in escaped)}
         for form in sorted(forms, key=len, reverse=True):
             text = text.replace(form, "***")
         return text

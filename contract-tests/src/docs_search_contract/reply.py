@@ -57,7 +57,8 @@ class Reply:
 
     def failed(self, status: int | None = None, code: str | None = None) -> Self:
         error = self.data.get("error")
-        self.expect(isinstance(error, str) and error, "a failure: a JSON object with an `error`")
+        wanted = f"a failure: {f'status {status} and ' if status else ''}a JSON object with `error`"
+        self.expect(isinstance(error, str) and error, wanted)
         if status:
             self.same("the status", self.status, status)
         if code:
@@ -81,7 +82,7 @@ class Reply:
         self.expect(all(isinstance(value, str) for value in values), f"strings in `{name}`")
         return values
 
-    def rows(self, name: str, **columns: type) -> list[Row]:
+    def rows(self, name: str, /, **columns: type) -> list[Row]:
         rows = self.get(name, list)
         for column, kind in columns.items():
             self.expect(
@@ -93,7 +94,7 @@ class Reply:
     def paths(self, name: str) -> list[str]:
         return [row["path"] for row in self.rows(name, path=str)]
 
-    def row(self, name: str, path: str, **columns: type) -> Row:
+    def row(self, name: str, path: str, /, **columns: type) -> Row:
         self.expect(path in self.paths(name), f"{path!r} in `{name}`")
         return next(row for row in self.rows(name, **columns) if row["path"] == path)
 

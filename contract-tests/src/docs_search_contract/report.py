@@ -8,7 +8,7 @@ from enum import Enum
 
 from docs_search_contract.credentials import Login
 from docs_search_contract.reply import Reply
-from docs_search_contract.rules import RULES, Rule
+from docs_search_contract.rules import RULES, Rule, rules_of
 from docs_search_contract.run import Run
 
 LONGEST_QUOTE = 900
@@ -50,8 +50,9 @@ def evidence(rule: Rule, expected: str, reply: Reply | None, run: Run) -> str:
     if reply:
         writes = [each for each in run.client.exchanges if each.request.method != "GET"]
         earlier = [each for each in writes if each is not reply][-EARLIER_WRITES:]
-        parts += [("also sent", each.request.curl()) for each in earlier]
-        parts += [("request", reply.request.curl()), *_received(reply, login)]
+        # A query drawn from a document could hold the secret too.
+        parts += [("also sent", login.hide(each.request.curl())) for each in earlier]
+        parts += [("request", login.hide(reply.request.curl())), *_received(reply, login)]
     return "\n".join([rule.id, *(f"  {label:<10}{text}" for label, text in parts)])
 
 
@@ -122,6 +123,8 @@ class Report:
             return "No verdict: the run was stopped."
         if not self.passed:
             return f"FAIL at the {level} level."
+        if not all(self.outcomes.values()) or len(self.outcomes) < len(rules_of(level)):
+            return "PASS for the rules chosen."
         if self.run.refuses_writes:
             return f"PASS at the {level} level, as a read-only server."
         if self.run.settings.read_only:

@@ -26,3 +26,8 @@ class Rule:
 
 _TABLE = tomllib.loads(files(__package__).joinpath("rules.toml").read_text(encoding="utf-8"))
 RULES = {name: Rule(name, text) for name, text in _TABLE.items()}
+
+
+def rules_of(level: str) -> list[Rule]:
+    """Those of the features are part of both levels."""
+    return [rule for rule in RULES.values() if level == "strict" or rule.tier != "strict"]

@@ -67,6 +67,9 @@ class Run:
         status = self.library.upload(name, text).status
         # A server that says it is writable gets no benefit of the doubt.
         self.refuses_writes = status in NO_WRITES and "read_only" not in self.stats.data
+        if self.refuses_writes:
+            return False
+        self.client.written.append(("", f"uploads/{name}"))
         self.remove_notes()
         stayed = self.library.show(f"uploads/{name}").mentions(text)
         self.client.exchanges.clear()

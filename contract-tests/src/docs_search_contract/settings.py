@@ -10,7 +10,7 @@ from urllib.parse import SplitResult, quote, urlsplit
 
 from docs_search_contract.credentials import Login
 from docs_search_contract.errors import CannotRun
-from docs_search_contract.rules import LEVELS, RULES, Rule
+from docs_search_contract.rules import LEVELS, Rule, rules_of
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ def _rules(level: str, groups: list[str]) -> tuple[Rule, ...]:
     def within(rule: Rule, group: str) -> bool:
         return f"{rule.id}.".startswith(f"{group}.")
 
-    rules = [rule for rule in RULES.values() if level == "strict" or rule.tier != "strict"]
+    rules = rules_of(level)
     for group in groups:
         if not any(within(rule, group) for rule in rules):
             raise CannotRun(f"--rule {group} names no rule of --level {level}")

@@ -1,5 +1,6 @@
 """Drives pytest for one run: picks the checks, turns their endings into outcomes, cleans up."""
 
+import signal
 from collections.abc import Generator
 
 import pytest
@@ -26,6 +27,21 @@ class Suite:
         items[:] = [item for item in items if rule_of(item) in (None, *self.report.outcomes)]
         # strict.ws.unknown has to see the suite's workspace before the first write makes it.
         items.sort(key=lambda item: rule_of(item) != RULES["strict.ws.unknown"])
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
+        # A write that was broken off could land after the clean-up, so the check under way ends
+        # first. A second signal does not wait.
+        def stop(number: int, _: object) -> None:
+            session.shouldstop = "stopped"
+            signal.signal(number, signal.default_int_handler)
+
+        before = {each: signal.signal(each, stop) for each in (signal.SIGINT, signal.SIGTERM)}
+        try:
+            return (yield)
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
 
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         self.run.client.exchanges.clear()

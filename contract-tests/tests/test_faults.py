@@ -1,0 +1,31 @@
+"""The suite can fail: each broken server is caught by the rule meant for it."""
+
+import pytest
+
+from docs_search_contract.rules import RULES
+
+from .faults import FAULTS
+from .relay import Relay
+from .running import DOCUMENTS, UNREADABLE, markdown_under
+
+# To do otherwise than these rules advise is no failure.
+ADVICE = {"core.wording.reads", "core.wording.writes", "closest.forgiving"}
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: f"{fault.rule}: {fault.name}")
+def test_a_broken_server_is_caught_and_left_clean(server, suite, fault):
+    with Relay(server.url, fault.apply) as relay:
+        result = suite("--url", relay.url, "--level=strict", "--rule", fault.rule, *fault.flags)
+    wanted = (0, "not supported") if fault.rule in ADVICE else (1, "FAILED")
+    assert (result.code, result.statuses) == (wanted[0], {fault.rule: wanted[1]}), result
+    # Neither a crash in the check nor one in the relay counts as a catch.
+    assert "the check can read" not in result.out
+    assert not result.err
+    assert "could not be removed" not in result.out
+    workspaces = server.home.glob(".docs-search/workspaces/*/docs/uploads")
+    assert markdown_under(*workspaces) == {}
+    assert markdown_under(server.docs) == DOCUMENTS | UNREADABLE
+
+
+def test_every_rule_has_a_broken_server():
+    assert {fault.rule for fault in FAULTS} == set(RULES)
