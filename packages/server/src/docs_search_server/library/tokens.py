@@ -9,12 +9,13 @@ import json
 import os
 import re
 import secrets
+import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypedDict
 
-from ..errors import DocsSearchError, storage_errors
+from ..errors import DocsSearchError
 from ..models import Access
 from .files import make_folder, write_whole
 from .names import workspace_name
@@ -49,6 +50,10 @@ class TokenFile:
         return known[1].get(digest(secret))
 
     def rows(self) -> list[TokenRow]:
+        """For a file that must be there: a mistyped path is not an empty list."""
+        if not os.path.isfile(self.path):
+            detail = f"No tokens file at {self.path}. Make it with `docs-search token add`."
+            raise DocsSearchError("bad_parameter", detail)
         return self._parsed(self._content())
 
     def add(self, name: str, *, read_only: bool, workspaces: list[str] | None) -> str:
@@ -85,21 +90,29 @@ class TokenFile:
     def _editing(self) -> Iterator[list[TokenRow]]:
         from filelock import FileLock
 
-        with storage_errors():
-            make_folder(os.path.dirname(self.path), 0o700)
-            with FileLock(f"{self.path}.lock", mode=0o600):
-                rows = self.rows()
+        try:
+            folder = os.path.dirname(self.path)
+            make_folder(folder, 0o700)
+            # One lock for the folder, as `write_whole` needs.
+            with FileLock(os.path.join(folder, ".docs-search.lock"), mode=0o600):
+                rows = self._parsed(self._content())
                 yield rows
+                # A file keeps its mode, which may be a group's by choice but never everyone's.
+                if os.path.exists(self.path) and os.stat(self.path).st_mode & stat.S_IRWXO:
+                    os.chmod(self.path, 0o600)
                 text = json.dumps({"format": _FORMAT, "tokens": rows}, indent=2)
                 write_whole(self.path, [f"{text}\n".encode()], 0o600)
+        except OSError as error:
+            raise _failure("written", error) from error
 
     def _content(self) -> bytes:
-        with storage_errors():
-            try:
-                with open(self.path, "rb") as file:
-                    return file.read()
-            except FileNotFoundError:
-                return b""
+        try:
+            with open(self.path, "rb", buffering=0) as file:
+                return file.readall()
+        except FileNotFoundError:
+            return b""
+        except OSError as error:
+            raise _failure("read", error) from error
 
     def _parsed(self, content: bytes) -> list[TokenRow]:
         if not content:
@@ -107,12 +120,24 @@ class TokenFile:
         try:
             stored = json.loads(content)
             rows: list[TokenRow] = stored["tokens"]
-            if stored["format"] == _FORMAT and all(row["sha256"] and _access(row) for row in rows):
+            if stored["format"] == _FORMAT and isinstance(rows, list) and all(map(_is_whole, rows)):
                 return rows
         except (ValueError, KeyError, TypeError):
             pass
         detail = "The tokens file is damaged, or was not made by `docs-search token add`."
         raise DocsSearchError("storage_error", detail)
+
+
+def _failure(verb: str, error: OSError) -> DocsSearchError:
+    return DocsSearchError("storage_error", f"The tokens file cannot be {verb}: {error.strerror}.")
+
+
+def _is_whole(row: TokenRow) -> bool:
+    """A slip in a file edited by hand must not widen a token's rights."""
+    limit = [] if row["workspaces"] is None else row["workspaces"]
+    texts = [row["name"], row["sha256"], row["created"], *limit]
+    typed = isinstance(row["read_only"], bool) and isinstance(limit, list)
+    return typed and all(isinstance(text, str) for text in texts)
 
 
 def _access(row: TokenRow) -> Access:

@@ -1,0 +1,39 @@
+"""The `token` commands."""
+
+from argparse import Namespace
+
+from ..library.tokens import TokenFile, TokenRow
+from ..terminal import complain
+from .arguments import PROGRAM
+from .render import Answer, lines
+
+_DEFAULT_LIBRARY = "."  # no workspace can have this name
+
+
+def run(given: Namespace) -> Answer:
+    tokens = TokenFile(given.tokens)
+    if given.action == "add":
+        return _add(tokens, given)
+    rows = tokens.rows()
+    if given.action == "revoke":
+        tokens.revoke(given.name)
+        return Answer({"ok": True, "revoked": given.name}, lines(f"revoked: {given.name}"))
+    width = max((len(row["name"]) for row in rows), default=0)
+    table = [f"{row['name']:{width}}  {row['created']}  {_rights(row)}" for row in rows]
+    public = [{key: value for key, value in row.items() if key != "sha256"} for row in rows]
+    return Answer({"tokens": public}, lines(*table or ["no tokens"]))
+
+
+def _add(tokens: TokenFile, given: Namespace) -> Answer:
+    limit = given.workspace and ["" if w == _DEFAULT_LIBRARY else w for w in given.workspace]
+    secret = tokens.add(given.name, read_only=given.read_only, workspaces=limit)
+    if not given.json:
+        complain(PROGRAM, f"Added {given.name} to {tokens.path}. The token is not shown again.")
+    # Alone on standard output, for `> token-file`.
+    return Answer({"ok": True, "name": given.name, "token": secret}, lines(secret))
+
+
+def _rights(row: TokenRow) -> str:
+    limit = row["workspaces"]
+    where = "all" if limit is None else ", ".join(name or _DEFAULT_LIBRARY for name in limit)
+    return f"{'read-only ' if row['read_only'] else 'read-write'}  workspaces: {where}"
