@@ -1,0 +1,1 @@
+"""Turns documents into what the page shows: inert HTML, and diffs."""

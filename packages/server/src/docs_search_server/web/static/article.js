@@ -1,0 +1,51 @@
+// Shows what the server rendered. The only place where the page takes in markup.
+
+import { copyable } from "./controls.js";
+import { el, notice } from "./dom.js";
+import { icon } from "./icons.js";
+import { t } from "./language.js";
+
+const ID_PREFIX = "doc-";
+const OUTSIDE = "data:,";
+// The server has cleaned it, and the page's policy allows no other way to set markup.
+const asIs = { createHTML: (html) => html };
+const policy = globalThis.trustedTypes?.createPolicy("rendered", asIs) ?? asIs;
+
+export function articleOf({ html, text, line }, asSource) {
+  const article = el("article.prose");
+  if (html === undefined) {
+    if (!asSource) article.append(notice("warning", t("tooComplex")));
+    article.append(el("pre.source", { "data-line": line }, text));
+    return article;
+  }
+  article.innerHTML = policy.createHTML(html);
+  for (const block of article.children) block.dir = block.matches("pre") ? "ltr" : "auto";
+  for (const image of article.querySelectorAll("img")) guard(image);
+  for (const away of article.querySelectorAll("a[href]:not([href^='?'])")) away.target = "_blank";
+  for (const block of article.querySelectorAll("pre:not(.aside *)")) copyable(block);
+  return article;
+}
+
+export const anchorOf = (heading) => heading.id.slice(ID_PREFIX.length);
+
+export function anchored(article, anchor) {
+  const [exact, lower] = [anchor, anchor.toLowerCase()].map((name) => CSS.escape(ID_PREFIX + name));
+  return article.querySelector(`#${exact}, [name=${exact}], #${lower}`);
+}
+
+function guard(image) {
+  const source = image.getAttribute("src") ?? OUTSIDE;
+  const standIn = (why, href) =>
+    el(
+      href ? "a.no-image" : "span.no-image",
+      { href },
+      icon("image"),
+      [image.alt, why].filter(Boolean).join(" · "),
+    );
+  if (source.startsWith(OUTSIDE)) {
+    const href = !image.closest("a") && decodeURIComponent(source.slice(OUTSIDE.length));
+    image.replaceWith(standIn(t("outsideImage"), href || null));
+  } else {
+    image.addEventListener("error", () => image.replaceWith(standIn(t("missingImage"))));
+  }
+}

@@ -1,0 +1,32 @@
+// Asks a question in a modal dialog.
+
+import { action } from "./controls.js";
+import { el } from "./dom.js";
+import { t } from "./language.js";
+
+/** `choices` maps a text's key to its button's style. Gives the chosen key, or "" for Escape. */
+export function ask(title, body, choices) {
+  const buttons = Object.entries(choices).map(([key, style]) =>
+    action(null, t(key), () => dialog.close(key), style),
+  );
+  const dialog = el(
+    "dialog",
+    { "aria-label": title },
+    el("h2", {}, title),
+    body,
+    el("div.actions", {}, buttons),
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+  buttons[0].focus(); // callers put the harmless choice first
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue);
+    });
+  });
+}
+
+export async function confirmed(title, hint, yes, no = "cancel") {
+  return (await ask(title, el("p", {}, hint), { [no]: "outlined", [yes]: "danger" })) === yes;
+}

@@ -1,0 +1,40 @@
+// Keeps typed text until it is saved or discarded: across views and reloads, within one tab.
+
+import { link } from "./address.js";
+import { el, fill, notice } from "./dom.js";
+import { t } from "./language.js";
+
+const KEY = `docs-search drafts ${location.pathname}`;
+const drafts = new Map(JSON.parse(sessionStorage.getItem(KEY)));
+let timer;
+
+const editorOf = ({ doc, ws }) => link({ doc, ws, view: "edit" });
+
+/** A draft is {text, name, rev}, where `rev` is the revision that the typing started from. */
+export const draftOf = (route) => drafts.get(editorOf(route));
+
+export function setDraft(route, draft) {
+  if (draft) drafts.set(editorOf(route), draft);
+  else drafts.delete(editorOf(route));
+  clearTimeout(timer);
+  timer = setTimeout(store, 300);
+}
+
+/** Names the drafts that are not on show, so that none is forgotten. */
+export function showDrafts(route) {
+  const links = [...drafts]
+    .filter(([address]) => route.view !== "edit" || address !== editorOf(route))
+    .map(([href, { name }]) => el("a", { href }, name || t("newNote")));
+  fill(document.querySelector(".drafts"), links.length && notice("warning", t("draft"), links));
+}
+
+function store() {
+  // Removed first: if the storage is full, an older text must not come back as the draft.
+  sessionStorage.removeItem(KEY);
+  if (drafts.size) sessionStorage.setItem(KEY, JSON.stringify([...drafts]));
+}
+
+addEventListener("beforeunload", (event) => {
+  if (drafts.size) event.preventDefault();
+  store();
+});

@@ -1,0 +1,38 @@
+// Keys for reaching the search box and moving through a list.
+
+import { searchBox, searchNow } from "./header.js";
+
+const rows = () => [...document.querySelectorAll("main a.row")];
+
+export function listenForKeys() {
+  addEventListener("keydown", (event) => {
+    // Safari reports the Enter that ends a composition only by this key code.
+    const composing = event.isComposing || event.keyCode === 229;
+    if (!composing && !document.querySelector("dialog")) handle(event);
+  });
+}
+
+async function handle(event) {
+  const { key, target } = event;
+  const inBox = target === searchBox;
+  const onRow = target.matches("a.row");
+  const modified = event.ctrlKey || event.metaKey || event.altKey;
+  if (modified ? key === "k" && !event.altKey : key === "/" && !target.matches("input, textarea")) {
+    event.preventDefault();
+    searchBox.focus();
+    searchBox.select();
+  } else if (modified) {
+    return;
+  } else if ((inBox || onRow) && (key === "ArrowDown" || key === "ArrowUp") && rows().length) {
+    event.preventDefault();
+    const next = rows().indexOf(target) + (key === "ArrowDown" ? 1 : -1);
+    (next < 0 ? searchBox : rows()[next])?.focus();
+  } else if (inBox && key === "Enter" && searchBox.value.trim()) {
+    await searchNow();
+    searchBox.blur();
+    // On a phone, Enter only puts the keyboard away.
+    if (matchMedia("(hover: hover)").matches) rows()[0]?.click();
+  } else if (onRow && (key.length === 1 || key === "Backspace" || key === "Escape")) {
+    searchBox.focus();
+  }
+}

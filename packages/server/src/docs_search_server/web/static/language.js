@@ -1,0 +1,41 @@
+// Picks English or Chinese by the browser's languages, and writes texts, dates and sizes in it.
+
+import { TEXTS } from "./texts.js";
+
+const preferred = navigator.languages.find((tag) => /^(en|zh)\b/.test(tag)) ?? "en";
+const chinese = preferred.startsWith("zh");
+export const LANGUAGE = chinese ? "zh-CN" : "en";
+
+const UNITS = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+];
+const relative = new Intl.RelativeTimeFormat(LANGUAGE, { numeric: "auto" });
+
+export const knows = (key) => Object.hasOwn(TEXTS, key);
+
+/** `{name}` takes a value. `one|many` is chosen by the value `n`. */
+export function t(key, values = {}) {
+  const forms = TEXTS[key][chinese ? 1 : 0].split("|");
+  const form = values.n === 1 ? forms[0] : forms.at(-1);
+  return form.replace(/\{(\w+)\}/g, (_, name) => values[name].toLocaleString(LANGUAGE));
+}
+
+export function moment(iso) {
+  return new Date(iso).toLocaleString(LANGUAGE, { dateStyle: "medium", timeStyle: "medium" });
+}
+
+export function ago(iso) {
+  const seconds = (Date.now() - new Date(iso)) / 1000;
+  if (seconds < -60 || seconds > 14 * 86400) {
+    return new Date(iso).toLocaleDateString(LANGUAGE, { dateStyle: "medium" });
+  }
+  const [unit, length] = UNITS.find(([, length]) => seconds >= length) ?? [];
+  return unit ? relative.format(-Math.floor(seconds / length), unit) : t("justNow");
+}
+
+export function size(bytes) {
+  if (bytes < 1024) return `${bytes} B`;
+  return bytes < 2 ** 20 ? `${Math.round(bytes / 1024)} KB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
+}

@@ -1,0 +1,63 @@
+// Starts the page, and shows the view that the address names.
+
+import { learnAccess, startingWorkspace } from "./access.js";
+import { currentRoute, followAddresses, go, link } from "./address.js";
+import { fill } from "./dom.js";
+import { showDrafts } from "./drafts.js";
+import { showHeader } from "./header.js";
+import { listenForKeys } from "./keyboard.js";
+import { LANGUAGE } from "./language.js";
+import { acceptDrops } from "./upload.js";
+import { browseView } from "./views/browse.js";
+import { deletedView } from "./views/deleted.js";
+import { documentView } from "./views/document.js";
+import { editorView } from "./views/editor.js";
+import { failureView } from "./views/failure.js";
+import { historyView } from "./views/history.js";
+import { searchView } from "./views/search.js";
+import { skippedView } from "./views/skipped.js";
+
+// A view takes the route and gives {title, node, arrive}. `arrive` runs once it is on the page.
+const VIEWS = new Map([
+  ["deleted", deletedView],
+  ["edit", editorView],
+  ["history", historyView],
+  ["skipped", skippedView],
+]);
+const main = document.querySelector("main");
+let loading;
+
+async function show({ typed, scroll }) {
+  loading?.abort();
+  const { signal } = (loading = new AbortController());
+  const route = currentRoute();
+  main.ariaBusy = "true";
+  let view;
+  try {
+    await learnAccess();
+    if (!route.ws && !route.doc && startingWorkspace()) {
+      return await go(link({ ...route, ws: startingWorkspace() }), { replace: true, typed });
+    }
+    showHeader(route, typed);
+    view = await viewOf(route)(route, { signal, typed });
+  } catch (error) {
+    view = failureView(error);
+  }
+  if (signal.aborted) return;
+  document.title = view.title ? `${view.title} · docs-search` : "docs-search";
+  if (main.firstChild !== view.node) fill(main, view.node);
+  main.ariaBusy = "false";
+  showDrafts(route);
+  scrollTo(0, 0);
+  view.arrive?.();
+  if (scroll !== undefined) scrollTo(0, scroll);
+}
+
+function viewOf({ view, doc, q }) {
+  return VIEWS.get(view) ?? (doc ? documentView : q?.trim() ? searchView : browseView);
+}
+
+document.documentElement.lang = LANGUAGE;
+listenForKeys();
+acceptDrops();
+followAddresses(show);

@@ -1,0 +1,100 @@
+// A rendered document, opened at a match or a heading.
+
+import { access } from "../access.js";
+import { link } from "../address.js";
+import { get } from "../api.js";
+import { anchored, articleOf } from "../article.js";
+import { breadcrumbs } from "../breadcrumbs.js";
+import { action, pager, time } from "../controls.js";
+import { el, notice } from "../dom.js";
+import { moment, size, t } from "../language.js";
+import { reveal, showMatches } from "../matches.js";
+import { deleteNote, download } from "../notes.js";
+import { outlineOf } from "../outline.js";
+import { missingView } from "./missing.js";
+
+let last;
+
+export async function documentView(route, { signal }) {
+  const { doc: path, ws, rev, source, part, line, anchor } = route;
+  if (!isJumpWithin(route)) {
+    try {
+      const asked = { path, ws, rev, source, part, line, anchor };
+      last = layOut(await get("page/render", asked, signal), route);
+    } catch (error) {
+      if (error.code !== "not_found") throw error;
+      return missingView(route, error, signal);
+    }
+  }
+  const { article } = Object.assign(last, { route });
+  function arrive() {
+    const words = route.mark?.split(" ").filter(Boolean) ?? [];
+    showMatches(article, words, anchor ? 0 : Number(line));
+    const target = anchor && anchored(article, anchor);
+    if (!target) return;
+    reveal(target);
+    target.scrollIntoView();
+  }
+  return { ...last, arrive };
+}
+
+/** Moving between the headings of what is on show needs no new request. */
+function isJumpWithin({ doc, ws, rev, source, part, anchor }) {
+  if (!last?.node.isConnected || !anchor || !anchored(last.article, anchor)) return false;
+  const same = link({ doc, ws, rev, source }) === link(last.identity);
+  return same && (part ?? last.part) == last.part && anchor !== last.route.anchor;
+}
+
+function layOut(shown, route) {
+  const { ws, rev, source } = route;
+  const { title, part, parts } = shown;
+  const identity = { doc: shown.path, ws, rev, source };
+  const here = { ...identity, part: parts > 1 && part };
+  const article = articleOf(shown, source);
+  const steps = () =>
+    pager(
+      t("part", shown),
+      part > 1 && link({ ...here, part: part - 1 }),
+      part < parts && link({ ...here, part: part + 1 }),
+    );
+  const titled = source || part > 1 || article.querySelector("h1")?.matches(":nth-child(-n + 3)");
+  const node = el(
+    "div.document",
+    {},
+    el(
+      "div.toolbar",
+      {},
+      el(
+        "div",
+        {},
+        breadcrumbs(shown.path, ws),
+        el("div.facts", {}, time(shown.updated), ` · ${size(shown.size)}`),
+      ),
+      el("div.actions.compact", {}, actions(shown, here)),
+    ),
+    outlineOf(article, link({ ...here, mark: route.mark })),
+    el(
+      "div.reading",
+      {},
+      rev && notice("warning", t("oldVersion", { when: moment(shown.updated) })),
+      steps(),
+      !titled && el("h1.title", {}, title),
+      article,
+      steps(),
+    ),
+  );
+  return { title, node, article, identity, part };
+}
+
+function actions({ path, rev, editable, deletable }, here) {
+  const { doc, ws } = here;
+  const writable = !access.read_only && !here.rev;
+  const toggled = link({ ...here, source: here.source ? null : 1 });
+  return [
+    writable && editable && action("edit", t("edit"), link({ doc, ws, view: "edit" }), "outlined"),
+    deletable && action("clock", t("history"), link({ doc, ws, view: "history", rev: here.rev })),
+    action("code", t("source"), toggled, here.source ? "pressed" : "plain"),
+    action("download", t("download"), () => download({ path, ws, rev: here.rev })),
+    writable && deletable && action("trash", t("delete"), () => deleteNote({ path, ws, rev })),
+  ];
+}
