@@ -185,7 +185,9 @@ def test_colour_and_progress_are_only_for_a_terminal(cli):
     assert (code, err) == (0, "") and out.startswith("indexed 252 docs")
 
 
-@pytest.mark.parametrize("env", [{"PYTHONIOENCODING": "cp1252"}, {"LC_ALL": "C"}])
+@pytest.mark.parametrize(
+    "env", [{"PYTHONIOENCODING": "cp1252"}, {"LC_ALL": "C"}, {"LC_ALL": "C", "PYTHONUTF8": "0"}]
+)
 def test_text_is_utf8_under_any_locale(cli, env):
     cli("upload", "-", "--name", "你好.md", stdin="你好→\r\n", env=env)
     assert cli("show", "uploads/你好.md", env=env) == "你好→\r\n"

@@ -16,7 +16,9 @@ _COLOURS = {"bold": "1", "dim": "2", "path": "35", "match": "1;31"}
 
 
 def use_utf8() -> None:
-    """Whatever the locale, and with line ends left as they are."""
+    """Whatever the locale, and with line ends left as they are. Call it first."""
+    if sys.getfilesystemencoding() == "ascii":  # names and arguments too; only a start can set it
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")

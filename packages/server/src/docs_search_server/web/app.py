@@ -48,8 +48,10 @@ def create_app(library: Library, options: Options, access_log: AccessLog | None)
     @app.errorhandler(Exception)
     def failed(error: Exception) -> Response:
         known = _known(error)
-        if known.status >= 500:
+        if known.code == "internal":
             log.error("%s failed", request.endpoint, exc_info=error)
+        elif known.status >= 500:  # the client is not told the path, but whoever fixes it is
+            log.error("%s failed: %s", request.endpoint, error.__cause__ or error)
         response = reply(known.reply(), known.status)
         if known.code == "unauthorized":
             response.headers.setlist("WWW-Authenticate", auth.challenges(options.credentials))

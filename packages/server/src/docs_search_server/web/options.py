@@ -68,13 +68,18 @@ def parser() -> argparse.ArgumentParser:
 
 
 def parse(argv: list[str] | None) -> Options:
-    given = parser().parse_args(argv)
+    given, rest = parser().parse_known_args(argv)
+    if rest:  # only flags are named, since the value after a mistyped one may be a secret
+        unknown = ", ".join(each.partition("=")[0] for each in rest if each.startswith("--"))
+        raise _refusal(f"Unknown argument{f' {unknown}' * bool(unknown)}. See --help.")
     if given.folder and given.dir and given.folder != given.dir:
         raise _refusal("Give the folder once: as DIR or with --dir.")
     library = Settings.resolve(given.dir or given.folder, given.db, follow_links=given.follow_links)
     if given.attached:
         token = _secret("The token on standard input", sys.stdin.readline())
-        return Options(library, Credentials(token), port=0, attached=True)
+        return Options(
+            library, Credentials(token), port=0, read_only=given.read_only, attached=True
+        )
     credentials = _credentials(given)
     host = given.host.strip("[]") or "0.0.0.0"
     if not credentials.required and not is_loopback(host):
@@ -117,13 +122,11 @@ def _credentials(given: argparse.Namespace) -> Credentials:
     if user is not None or password is not None:
         if token:
             raise _refusal("Use a token, or a user and password, not both.")
-        if not user or not password or ":" in user:
+        if not user or not password or ":" in user or not user.isprintable():
             raise _refusal("Give both --user (with no colon) and --password, and neither empty.")
     named = None if given.tokens is None else TokenFile(given.tokens)
     if named:
-        if not os.path.isfile(named.path):
-            raise _refusal(f"No tokens file at {named.path}. Make it with `docs-search token add`.")
-        named.rows()  # a damaged file stops the start, not each request
+        named.rows()  # a missing or damaged file stops the start, not each request
     return Credentials(token, user, password, named)
 
 

@@ -15,8 +15,9 @@ from .. import FEATURES, VERSION
 from ..errors import DocsSearchError
 from ..library.library import Library
 from ..models import Scope
-from ..terminal import progress_reporter
+from ..terminal import complain, exit_code, inert, progress_reporter, use_utf8
 from .app import create_app
+from .auth import screener
 from .listener import Listener
 from .monitoring import AccessLog
 from .options import Options, is_loopback, parse
@@ -25,12 +26,13 @@ log = logging.getLogger(__name__)
 
 
 def main(argv: list[str] | None = None) -> int:
+    use_utf8()
     logging.basicConfig(format="%(message)s")
     try:
         _serve(parse(argv))
     except DocsSearchError as error:
-        print(f"docs-search-web: {error.detail}", file=sys.stderr)
-        return 2 if error.code == "bad_parameter" else 1
+        complain("docs-search-web", error.detail)
+        return exit_code(error)
     return 0
 
 
@@ -38,14 +40,8 @@ def _serve(options: Options) -> None:
     library = Library(options.library, watch=True, progress=progress_reporter(always=True))
     access_log = None if options.attached else AccessLog()
     app = create_app(library, options, access_log)
-    try:
-        listener = Listener(app, options.host, options.port)
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-        detail = f"Cannot listen on {options.host} port {options.port}: {cause}."
-        raise DocsSearchError("internal", f"{detail} Try another --host or --port.") from error
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: listener.stop())
+    listener = Listener(app, options.host, options.port, screener(app, options.credentials))
+    _stop_on_signals(listener)
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.port}"
     if options.attached:
@@ -63,6 +59,15 @@ def _serve(options: Options) -> None:
     os._exit(0)
 
 
+def _stop_on_signals(listener: Listener) -> None:
+    def stop(*_: object) -> None:
+        listener.stop()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # another Ctrl-C does not wait
+
+    signal.signal(signal.SIGINT, stop)
+    signal.signal(signal.SIGTERM, stop)
+
+
 def _banner(options: Options, url: str) -> str:
     credentials, library = options.credentials, options.library
     holders = [
@@ -73,13 +78,14 @@ def _banner(options: Options, url: str) -> str:
     where = "this machine" if is_loopback(options.host) else f"the network ({options.host})"
     rights = "read only" if options.read_only else "read and write"
     missing = "" if os.path.isdir(library.docs) else " (not there yet; the first note makes it)"
-    return (
-        f"docs-search {VERSION}\n"
-        f"  Documents:  {library.docs}{missing}\n"
-        f"  Workspaces: {library.workspaces}\n"
-        f"  Access:     {' and '.join(holders) or 'anyone'}, from {where}; {rights}\n"
-        f"Listening on {url}"
+    lines = (
+        f"docs-search {VERSION}",
+        f"  Documents:  {library.docs}{missing}",
+        f"  Workspaces: {library.workspaces}",
+        f"  Access:     {' and '.join(holders) or 'anyone'}, from {where}; {rights}",
+        f"Listening on {url}",
     )
+    return "\n".join(map(inert, lines))
 
 
 def _index(library: Library) -> None:

@@ -1,0 +1,169 @@
+"""One client's connection: waitress's, fitted to the contract and to clients that misbehave.
+
+Waitress has no settings for these, so this subclasses its internals. The dependency is pinned to
+one minor version, and tests cover each change.
+"""
+
+import re
+import socket
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, cast
+
+import orjson
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser, ParsingError
+from waitress.task import ErrorTask
+from waitress.utilities import Error
+
+from ..errors import DocsSearchError, storage_errors
+from ..library.edits import too_large
+from .context import JSON
+
+# select() on Windows takes 512 sockets.
+MAX_CONNECTIONS = 500 if sys.platform == "win32" else 1000
+_PAUSE_SECONDS = 2
+_SMALL_BODY_BYTES = 64 * 1024
+_MAX_UNREAD_REPLY_BYTES = 1024 * 1024
+
+
+class _StorageFailure(Error):
+    reason = "Storage Failure"
+
+    def __init__(self, cause: OSError) -> None:
+        try:
+            with storage_errors():
+                raise cause
+        except DocsSearchError as known:
+            super().__init__(known.detail)
+            self.known, self.code = known, known.status
+
+
+class _Request(HTTPRequestParser):
+    admits: Callable[[str], bool]
+    headers: dict[str, str]
+    body_refused = False
+
+    def parse_header(self, header_plus: bytes) -> None:
+        if not header_plus.isascii():  # curl sends a query's UTF-8 as it is
+            line, newline, rest = header_plus.partition(b"\r\n")
+            escaped = re.sub(rb"[\x80-\xff]", lambda byte: b"%%%02X" % ord(byte[0]), line)
+            header_plus = escaped + newline + rest
+        try:
+            super().parse_header(header_plus)
+        except ValueError as error:  # from a malformed absolute address or a huge length
+            raise ParsingError("the address or a header is malformed") from error
+        if self.chunked or self.content_length > _SMALL_BODY_BYTES:
+            self._screen_large_body()
+
+    def _screen_large_body(self) -> None:
+        """Waitress stores a body before the application runs, which lets anyone fill the disk."""
+        if not self.admits(self.headers.get("AUTHORIZATION", "")):
+            # The application refuses it, as any other request, but at once and with no body.
+            self.body_refused, self.expect_continue = True, False
+            self.body_rcv, self.content_length = None, 0
+            self.headers["CONTENT_LENGTH"] = "0"
+        elif self.content_length >= self.adj.max_request_body_size:
+            self.expect_continue = False
+
+    def received(self, data: bytes) -> int:
+        try:
+            return super().received(data)
+        except OSError as error:  # a large body goes to a temporary file
+            with suppress(OSError):
+                self.close()
+            self.body_rcv, self.error, self.completed = None, _StorageFailure(error), True
+            return len(data)
+
+
+class _Leftover(HTTPRequestParser):
+    """Throws away what a client still sends after the last reply."""
+
+    def received(self, data: bytes) -> int:
+        return len(data)
+
+
+class _JsonErrorTask(ErrorTask):
+    def execute(self) -> None:
+        error = cast(Any, self.request).error
+        body = orjson.dumps(_known(error).reply())
+        self.status = f"{error.code} {error.reason}"
+        self.response_headers = [("Content-Type", JSON)]
+        self.set_close_on_finish()
+        self.content_length = len(body)
+        self.write(body)
+
+
+def _known(error: Error) -> DocsSearchError:
+    if isinstance(error, _StorageFailure):
+        return error.known
+    if error.code == 413:
+        return too_large()
+    if error.code == 500:
+        return DocsSearchError("internal", "The server failed. Its log has the cause.")
+    detail = f"The request is not valid HTTP, or is too long: {error.reason}."
+    return DocsSearchError("bad_request", detail)
+
+
+class Connection(HTTPChannel):
+    parser_class = _Request
+    error_task_class = _JsonErrorTask
+    last_request = False  # set when the server is stopping
+    _unread_input = False
+
+    def __init__(self, server: Any, *arguments: Any, **named: Any) -> None:
+        # At the limit, the connection that has waited longest for a request makes room.
+        if len(server.active_channels) >= MAX_CONNECTIONS:
+            waiting = [c for c in server.active_channels.values() if not c.requests]
+            if waiting:
+                HTTPChannel.handle_close(min(waiting, key=lambda each: each.last_activity))
+        super().__init__(server, *arguments, **named)
+
+    @property
+    def busy(self) -> bool:
+        """Whether a request is arriving, running or being answered."""
+        arriving = self.request and time.time() - self.last_activity < _PAUSE_SECONDS
+        return bool(self.requests or self.total_outbufs_len or arriving)
+
+    def writable(self) -> bool:
+        if self.will_close:
+            # Timed out on a client that reads nothing, whose socket will never be writable.
+            if self.total_outbufs_len and not self.requests:
+                super().handle_close()
+                return False
+            return True
+        if not (self.total_outbufs_len or self.close_when_flushed):
+            return False
+        # While a worker is sending, the loop would spin here, holding the interpreter's lock.
+        if self.requests:
+            if not self.outbuf_lock.acquire(blocking=False):
+                return False
+            self.outbuf_lock.release()
+        return True
+
+    def service(self) -> None:
+        request = cast(_Request, self.requests[0])
+        # A client that sends request after request, reading no reply, gets no more of them.
+        backlog = self.total_outbufs_len > _MAX_UNREAD_REPLY_BYTES
+        if request.error or request.body_refused or backlog or self.last_request:
+            self._unread_input = True
+            request.headers["CONNECTION"] = "close"
+        super().service()
+
+    def handle_close(self) -> None:
+        """Closing on a client that is still sending resets it, and it never reads the reply."""
+        linger, self._unread_input = self._unread_input and self.will_close, False
+        if linger and self.socket:
+            with suppress(OSError):
+                self.socket.shutdown(socket.SHUT_WR)
+                self.will_close, self.request = False, _Leftover(self.adj)
+                return
+        super().handle_close()
+
+
+def connection_class(admits: Callable[[str], bool]) -> type[Connection]:
+    """`admits` tells whether an Authorization header will pass."""
+    request = type("Request", (_Request,), {"admits": staticmethod(admits)})
+    return type("Connection", (Connection,), {"parser_class": request})
