@@ -201,7 +201,7 @@ def test_generated_requests_get_no_5xx_and_only_json(serve, tmp_path):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     responses = [entry["response"] for entry in json.loads(report.read_bytes())["log"]["entries"]]
-    assert len(responses) > 200
+    assert sum(response["status"] == 200 for response in responses) > 100
     for response in responses:
         assert response["status"] < 500
         assert isinstance(json.loads(response["content"]["text"]), dict)
