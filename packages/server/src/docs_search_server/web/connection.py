@@ -25,7 +25,7 @@ from .context import JSON
 # select() on Windows takes 512 sockets.
 MAX_CONNECTIONS = 500 if sys.platform == "win32" else 1000
 _PAUSE_SECONDS = 2
-_SMALL_BODY_BYTES = 64 * 1024
+SMALL_BODY_BYTES = 64 * 1024
 _MAX_UNREAD_REPLY_BYTES = 1024 * 1024
 
 
@@ -55,7 +55,7 @@ class _Request(HTTPRequestParser):
             super().parse_header(header_plus)
         except ValueError as error:  # from a malformed absolute address or a huge length
             raise ParsingError("the address or a header is malformed") from error
-        if self.chunked or self.content_length > _SMALL_BODY_BYTES:
+        if self.chunked or self.content_length > SMALL_BODY_BYTES:
             self._screen_large_body()
 
     def _screen_large_body(self) -> None:
