@@ -118,9 +118,17 @@ class Freshness:
             size = sum(stamp[0] for stamp in stamps if stamp)
             bulk = len(stamps) > _BULK_FILES or size > _BULK_BYTES
             self._in_bulk = bulk and for_request
+            if not bulk:
+                trackers = list({*trackers, *self._regrouped()})
             self._index.write(self._updates(trackers, len(stamps)), bulk=bulk)
             for each in trackers:
                 each.pending = {}
+
+    def _regrouped(self) -> Iterator[Tracker]:
+        for workspace, path in self._index.to_regroup():
+            if (tracker := self._trackers.get(workspace)) and not tracker.suspects:
+                tracker.pending.setdefault(path, self._index.catalog[workspace][path][0])
+                yield tracker
 
     def _look(self, trackers: list[Tracker]) -> bool:
         for each in trackers:

@@ -164,7 +164,8 @@ def _merged(edit: Edit, old: bytes | None) -> bytes:
             text = sections.edited(current, edit.section, text, append=edit.if_exists == "append")
         else:
             text = sections.on_new_line(current, text, sections.line_ending(current))
-    # `show` leaves the BOM out, and writing back what it gave must change nothing.
+    elif old == BOM_UTF8 + edit.body:  # `show` leaves the BOM out
+        return old
     data = BOM_UTF8 * (old or edit.body).startswith(BOM_UTF8) + text.encode()
     if len(data) > MAX_NOTE_BYTES:
         raise too_large()

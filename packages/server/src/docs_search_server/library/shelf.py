@@ -3,7 +3,8 @@
 import os
 import stat
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from ..models import MAX_NOTE_BYTES, Stamp
@@ -50,22 +51,28 @@ class Shelf:
             entering(folder)
             prefix = folder and f"{folder}/"
             try:
-                with os.scandir(self._prefix + folder) as listing:
-                    entries = list(listing)
+                with _listing(self._prefix + folder) as entries:
+                    for entry in entries:
+                        name = entry.name
+                        if not entry.is_file(follow_symlinks=False):
+                            self._examine(prefix + name, into, folders)
+                        elif name.lower().endswith(SUFFIXES) and not excludes(prefix, name):
+                            self._add_file(prefix + name, entry, into)
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except OSError as error:
                 into.skipped[folder or "."] = f"the folder cannot be read: {error.strerror}"
-                continue
-            for entry in entries:
-                name = entry.name
-                if not entry.is_file(follow_symlinks=False):
-                    self._examine(prefix + name, into, folders)
-                elif name.lower().endswith(SUFFIXES) and not excludes(prefix, name):
-                    try:
-                        _add_file(prefix + name, entry.stat(), into)
-                    except OSError:
-                        self._examine(prefix + name, into, folders)
+
+    def _add_file(self, path: str, entry: os.DirEntry[str], into: Survey) -> None:
+        """The short way for a plain file. Anything unusual takes the long one."""
+        try:
+            stamp = stamp_of(entry.stat())
+            if stamp[0] <= MAX_NOTE_BYTES and (path.isascii() or path.encode()):
+                into.files[path] = stamp
+                return
+        except (OSError, UnicodeEncodeError):
+            pass
+        self._examine(path, into, [])
 
     def reaches(self, path: str) -> bool:
         """Whether a walk gets as far as the folder that holds `path`."""
@@ -133,7 +140,10 @@ class Shelf:
             if is_folder:
                 folders.append(path)
             else:
-                _add_file(path, status, into)
+                path.encode()
+                into.files[path] = stamp_of(_checked(status))
+        except UnicodeEncodeError:
+            into.skipped[path] = "its name is not UTF-8"
         except Unreadable as reason:
             into.skipped[path] = str(reason)
         except OSError as error:
@@ -186,16 +196,21 @@ def _checked(status: os.stat_result) -> os.stat_result:
     return status
 
 
-def _add_file(path: str, status: os.stat_result, into: Survey) -> None:
+def stamp_of(status: os.stat_result) -> Stamp:
+    changed = status.st_ctime_ns
+    # Where times are whole seconds, a file this new can still change under the same stamp.
+    if not changed % 10**9 and abs(time.time_ns() - changed) < 2 * 10**9:
+        changed = time.time_ns()
+    return status.st_size, status.st_mtime_ns, changed
+
+
+@contextmanager
+def _listing(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """By descriptor where the system can, so that each file's stat skips the path lookup."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY) if os.name == "posix" else None
     try:
-        size, changed = _checked(status).st_size, status.st_ctime_ns
-        path.encode()
-    except Unreadable as reason:
-        into.skipped[path] = str(reason)
-    except UnicodeEncodeError:
-        into.skipped[path] = "its name is not UTF-8"
-    else:
-        # Where times are whole seconds, a file this new can still change under the same stamp.
-        if not changed % 10**9 and abs(time.time_ns() - changed) < 2 * 10**9:
-            changed = time.time_ns()
-        into.files[path] = (size, status.st_mtime_ns, changed)
+        with os.scandir(folder if descriptor is None else descriptor) as entries:
+            yield entries
+    finally:
+        if descriptor is not None:
+            os.close(descriptor)

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 import tantivy
 from tantivy import Filter, Occur, TextAnalyzerBuilder, Tokenizer
 
-from ..text.words import SPACED, STOP_WORDS, UNSPACED
+from ..text.words import GAP, SPACED, STOP_WORDS, UNSPACED
 
 Query: TypeAlias = tantivy.Query
 Address: TypeAlias = tantivy.DocAddress
@@ -35,13 +35,12 @@ class Fields(NamedTuple):
     record: bytes
 
 
-# Every character is in a token, so a run of tokens is a substring. The filter drops a space but
-# keeps its position, so no phrase jumps it.
-_TEXT = TextAnalyzerBuilder(Tokenizer.regex(f"[{SPACED}]+|."))
+# The filter drops a gap but keeps its position, so no phrase jumps one.
+_TEXT = TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.custom_stopword([GAP]))
 _NAMES = TextAnalyzerBuilder(Tokenizer.regex(f"[{SPACED}]+|[{UNSPACED}]"))
 _STEMS = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.custom_stopword(list(STOP_WORDS)))
 _ANALYZERS = {
-    "text": _TEXT.filter(Filter.custom_stopword([" "])).build(),
+    "text": _TEXT.build(),
     "names": _NAMES.filter(Filter.remove_long(80)).filter(Filter.stemmer("english")).build(),
     "stems": _STEMS.filter(Filter.remove_long(80)).filter(Filter.stemmer("english")).build(),
 }
@@ -83,10 +82,6 @@ class _Translated:
 
 
 _translated = _Translated()
-
-
-def tokens(folded: str) -> list[str]:
-    return _ANALYZERS["text"].analyze(folded)
 
 
 def stems(folded: str) -> list[str]:
@@ -210,13 +205,21 @@ class Segments:
         return Reader(self._index.searcher()), self.commit_number()
 
     def commit_number(self) -> int:
+        return self._state()[0]
+
+    def crowded(self) -> bool:
+        """Whether one more segment would start a merge, under tantivy's default policy."""
+        return sum(documents < 17_000 for documents in self._state()[1]) >= 7
+
+    def _state(self) -> tuple[int, list[int]]:
         try:
             with open(os.path.join(self._folder, "meta.json"), "rb") as file:
-                return int(json.load(file)["opstamp"])
+                meta = json.loads(file.read())
+            return meta["opstamp"], [segment["max_doc"] for segment in meta["segments"]]
         except (FileNotFoundError, ValueError, KeyError) as error:
             raise DamagedIndex(str(error)) from error
 
     def writer(self, *, bulk: bool) -> Writer:
         threads = min(os.cpu_count() or 1, 4) if bulk else 1
         with _translated:
-            return Writer(self._index.writer(threads * (40 if bulk else 15) * 10**6, threads))
+            return Writer(self._index.writer(threads * (64 if bulk else 15) * 10**6, threads))

@@ -1,7 +1,6 @@
 """Turns a document into the fields of the index."""
 
 import marshal
-import re
 import string
 import zlib
 from typing import NamedTuple
@@ -12,11 +11,12 @@ from ..models import Stamp
 from ..text import markdown
 from ..text.folding import fold, fold_text
 from ..text.sections import SectionNames
-from ..text.words import UNSPACED
+from ..text.words import spread
 from .engine import DamagedIndex, Fields
 
 MAX_KEYWORD_CHARS = 4000  # after folding, which can lengthen a query
 MARSHAL_VERSION = 4
+_LEAD_CHARS = 300
 
 # What the catalog holds for a document: its stamp, checksum and title.
 Entry = tuple[Stamp, int, str]
@@ -28,7 +28,6 @@ _FRAGMENTS += [first + second for first in _COMMON_LETTERS for second in _COMMON
 FRAGMENTS = frozenset(_FRAGMENTS)
 _PUNCTUATION_MASK = bytes(255 * (chr(byte) in string.punctuation) for byte in range(256))
 _PRINTABLE = bytes(byte if 32 < byte < 127 else 32 for byte in range(256))
-_UNSPACED_RUN = f"[{UNSPACED}]+"
 
 
 class Record(NamedTuple):
@@ -74,7 +73,7 @@ def describe(workspace: str, path: str, stamp: Stamp, text: str) -> tuple[Entry,
     entry = (stamp, zlib.crc32(utf8), title)
     sections = SectionNames.of(outline)
     spaced = _single_spaced(searchable(path, utf8))
-    folded = spaced.decode()
+    tokens, words = spread(spaced.decode())
     key = key_of(workspace, path)
     bare_name = fold_text(name.rpartition(".")[0])
     shown_name = bare_name if title == name else fold_text(title)
@@ -82,11 +81,11 @@ def describe(workspace: str, path: str, stamp: Stamp, text: str) -> tuple[Entry,
         key=key,
         workspace=key_of(workspace, ""),
         folders=["/".join(folders[: depth + 1]) for depth in range(len(folders))],
-        text=folded,
+        text=tokens,
         seams=_seams(spaced),
-        stems=folded if folded.isascii() else re.sub(_UNSPACED_RUN, " ", folded),
+        stems=words,
         title=shown_name,
-        lead=fold_text(text[:300]),
+        lead=fold_text(text[:_LEAD_CHARS]),
         path=fold_text(path.rpartition(".")[0]),
         names=[name_key(shown_name), name_key(bare_name)],
         headings=fold_text(sections.titles),

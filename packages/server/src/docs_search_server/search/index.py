@@ -1,11 +1,14 @@
 """The persistent index that processes share: opening it, following it, changing it."""
 
 import os
+import sys
+from collections import deque
 from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..models import Stamp
+from ..text.words import GAP
 from . import engine
 from .engine import DamagedIndex, Fields, Reader, Segments
 from .fields import Entry, Record, describe, key_of
@@ -16,7 +19,10 @@ if TYPE_CHECKING:
     from .lease import Lease
 
 # Tantivy queues documents without regard to size; a commit empties the queue.
-_BATCH_CHARS = 24 * 10**6
+_BATCH_BYTES = 50 * 10**6
+_REGROUP_COMMITS = 6
+_REGROUP_BYTES = 200_000
+_DOCUMENT_BYTES = 1500  # what a document costs beyond its text
 
 
 class Update(NamedTuple):
@@ -46,6 +52,7 @@ class Index:
         self._unapplied: list[Change] = []
         self._anew = True
         self._leased = False
+        self._recent: deque[list[tuple[str, str]]] = deque(maxlen=_REGROUP_COMMITS)
 
     @cached_property
     def _lease(self) -> "Lease":
@@ -104,6 +111,24 @@ class Index:
                 shutil.rmtree(old.path, ignore_errors=True)
         return changed
 
+    def to_regroup(self) -> list[tuple[str, str]]:
+        """As the writer: recent documents to write again with the next commit.
+
+        At eight small segments tantivy merges them, and it counts a whole library of up to 17,000
+        documents as small. Rewriting the newest few as one puts that off some twenty-fold.
+        """
+        if not self._open().crowded():
+            return []
+        chosen: dict[tuple[str, str], int] = {}
+        commits = 0
+        for documents in reversed(self._recent):
+            entries = ((each, self.catalog.get(each[0], {}).get(each[1])) for each in documents)
+            more = chosen | {each: e[0][0] + _DOCUMENT_BYTES for each, e in entries if e}
+            if sum(more.values()) > _REGROUP_BYTES:
+                break
+            chosen, commits = more, commits + 1
+        return list(chosen) if commits >= _REGROUP_COMMITS // 2 else []
+
     def write(self, updates: Iterable[Update], *, bulk: bool) -> None:
         """As the writer, commits the updates."""
         change = Change(0, {}, [], {})
@@ -116,6 +141,7 @@ class Index:
             catalog = {workspace: dict(entries) for workspace, entries in self.catalog.items()}
             _apply_entries(catalog, change)
             self._checkpoint(catalog, self._journal.folder)
+            _return_freed_memory()
         elif terms is not None:
             reader, commit = self._open().reader()
             self._unapplied = [change._replace(commit=commit, terms=terms)]
@@ -138,7 +164,7 @@ class Index:
                 writer.add(fields)
                 if not bulk:
                     added.append(fields)
-                elif (queued := queued + len(fields.text)) > _BATCH_CHARS:
+                elif (queued := queued + content[0][0]) > _BATCH_BYTES:
                     writer.commit()
                     queued = 0
             elif known:
@@ -153,11 +179,11 @@ class Index:
     def _new_terms(self, added: list[Fields]) -> dict[str, bytes]:
         assert self.snapshot
         known = self.snapshot.reader.frequency
-        used = {
-            "text": {word for fields in added for word in engine.tokens(fields.text)},
-            "seams": {seam for fields in added for seam in fields.seams.split()},
-        }
-        return {f: Vocabulary.pack(t for t in used[f] if not known(f, t)) for f in FIELDS}
+        terms = {}
+        for field in FIELDS:
+            used = {term for fields in added for term in getattr(fields, field).split(" ")}
+            terms[field] = Vocabulary.pack(t for t in used - {"", GAP} if not known(field, t))
+        return terms
 
     def _open(self) -> Segments:
         if not self._segments:
@@ -192,8 +218,10 @@ class Index:
         for change in changes:
             _apply_entries(catalog, change)
             if not self._anew or change is not changes[0]:
-                changed += change.removed
-                changed += [(ws, path) for ws, paths in change.entries.items() for path in paths]
+                added = [(ws, path) for ws, paths in change.entries.items() for path in paths]
+                changed += change.removed + added
+                if added:
+                    self._recent.append(added)
         self.snapshot = Snapshot(
             reader,
             {f: vocabulary[f].plus(b"".join(each.terms[f] for each in changes)) for f in FIELDS},
@@ -201,6 +229,15 @@ class Index:
         )
         self.catalog, self._commit, self._anew = catalog, changes[-1].commit, False
         return changed
+
+
+def _return_freed_memory() -> None:
+    """The GNU C library keeps what indexing freed, about 100 MB, unless it is asked."""
+    if sys.platform == "linux":
+        from ctypes import CDLL
+
+        if trim := getattr(CDLL(None), "malloc_trim", None):
+            trim(0)
 
 
 def _apply_entries(catalog: dict[str, dict[str, Entry]], change: Change) -> None:

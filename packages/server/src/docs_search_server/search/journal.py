@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from .fields import MARSHAL_VERSION, Entry
 
-FORMAT = 5  # raise it when anything in the index changes meaning
+FORMAT = 6  # raise it when anything in the index changes meaning
 _HEADER = struct.Struct("<I16s16s")  # format, this file's id, its index's folder
 _FRAME = struct.Struct("<II")  # length, checksum
 _SLACK_BYTES = 256 * 1024

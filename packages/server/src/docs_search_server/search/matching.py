@@ -10,7 +10,7 @@ from itertools import product
 
 from stringzilla import find
 
-from ..text.words import is_word
+from ..text.words import is_word, tokens_of
 from . import engine
 from .engine import Query
 from .fields import FRAGMENTS, Record, seams_of, searchable
@@ -68,7 +68,7 @@ class _Readings:
     def __init__(self, snapshot: Snapshot, keyword: str, most: int | None) -> None:
         self.keyword, self._seams = keyword, snapshot.vocabulary["seams"]
         words = snapshot.vocabulary["text"]
-        self._tokens = tokens = engine.tokens(keyword)
+        self._tokens = tokens = tokens_of(keyword)
         self._field, self._last = "text", []
         if keyword in FRAGMENTS:
             self._field, self._first = "seams", tokens

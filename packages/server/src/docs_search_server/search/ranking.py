@@ -5,7 +5,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..text.words import SPACED, STOP_WORDS, UNSPACED, is_word
+from ..text.words import SPACED, STOP_WORDS, UNSPACED, is_word, tokens_of
 from . import engine
 from .engine import Query
 from .fields import name_key
@@ -114,7 +114,7 @@ def exact_clauses(snapshot: Snapshot, keywords: list[str]) -> list[Query]:
     scorer.clauses.append(engine.unscored(named, IS_THE_NAME * sum(weights.values())))
     for left, right in pairwise(keywords[:_MAX_TERMS]):
         if not (is_word(left[-1]) and is_word(right[0])):
-            tokens = (*engine.tokens(left)[-2:], *engine.tokens(right)[:2])
+            tokens = (*tokens_of(left)[-2:], *tokens_of(right)[:2])
             scorer.add("text", tokens, TOGETHER * max(weights.values(), default=1), _TOKEN_GAP)
     # The last keyword may be a word still being typed.
     if terms and terms[-1].spaced and not snapshot.reader.frequency("stems", terms[-1].tokens[0]):

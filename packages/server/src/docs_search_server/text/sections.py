@@ -33,10 +33,12 @@ class SectionNames(NamedTuple):
             while parent >= 0 and outline[parent].level >= heading.level:
                 parent = parents[parent]
             parents.append(parent)
-            above = paths[parent] if parent >= 0 else -1
-            paths.append(path_ids.setdefault((above, titles[number]), number))
+            path = paths[parent] if parent >= 0 else -1
+            for part in titles[number].split(">"):  # `a > b` reads the same as b under a
+                path = path_ids.setdefault((path, part.strip()), len(path_ids))
+            paths.append(path)
         ordinals: dict[int, int] = {}
-        if len(set(titles)) < len(titles):
+        if min(len(set(titles)), len(set(paths))) < len(paths):
             uses, title_uses, seen = Counter(paths), Counter(titles), Counter[int]()
             for number, path in enumerate(paths):
                 if uses[path] > 1 or (parents[number] < 0 and title_uses[titles[number]] > 1):

@@ -7,7 +7,11 @@ import re
 SPACED = "0-9a-z\u00df-\u00f6\u00f8-\u0dff\u1e00-\u1fff"
 # Scripts that are ranked by pairs of characters: Thai, Lao, kana, Han, Hangul.
 UNSPACED = "\u0e00-\u0eff\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
+GAP = "S"  # stands for a space; no folded text holds a capital
+
 WORD = re.compile(f"[{SPACED}]+")
+_OTHER_SCRIPTS = re.compile(f"([^\\x00-\\x7f{SPACED}]+)")
+_ASCII_SIGNS = [chr(code) for code in range(128) if not chr(code).isalnum() and code != 32]
 
 _ENGLISH = """
 a about above after again all also am an and any anyone anything are as at be because been before
@@ -29,6 +33,30 @@ _CHINESE = """
 
 def is_word(token: str) -> bool:
     return WORD.match(token) is not None
+
+
+def tokens_of(folded: str) -> list[str]:
+    """Each word, and each other character alone. So a run of tokens is a substring."""
+    return [token for token in spread(folded)[0].split(" ") if token]
+
+
+def spread(folded: str) -> tuple[str, str]:
+    """For text with single spaces: its tokens between spaces, and the text less other scripts.
+
+    Whole-string operations do this in half the time of a regular expression that finds tokens.
+    """
+    parts = [folded] if folded.isascii() else _OTHER_SCRIPTS.split(folded)
+    words = " ".join(parts[::2])
+    parts[::2] = _spread_ascii("X".join(parts[::2])).split("X")
+    parts[1::2] = map(" ".join, parts[1::2])
+    return " ".join(parts), words
+
+
+def _spread_ascii(text: str) -> str:
+    text = text.replace(" ", f" {GAP} ")
+    for sign in filter(text.__contains__, _ASCII_SIGNS):
+        text = text.replace(sign, f" {sign} ")
+    return text
 
 
 def without_chinese_stop_words(folded: str) -> str:

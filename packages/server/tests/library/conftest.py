@@ -1,0 +1,46 @@
+from contextlib import ExitStack
+
+import pytest
+
+from docs_search_server.library.library import Library
+from docs_search_server.library.settings import Settings
+from docs_search_server.models import Scope
+
+
+@pytest.fixture
+def put(tmp_path):
+    """Writes a file into the library's folder, as exactly these characters or bytes."""
+
+    def write(name, content):
+        path = tmp_path / "docs" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def open_library(tmp_path):
+    with ExitStack() as stack:
+
+        def opened(folder="docs", watch=True, progress=None, **settings):
+            settings = Settings(str(tmp_path / folder), str(tmp_path / "home"), **settings)
+            return stack.enter_context(Library(settings, watch=watch, progress=progress))
+
+        yield opened
+
+
+@pytest.fixture
+def library(open_library):
+    return open_library()
+
+
+@pytest.fixture
+def find(library):
+    """The paths of a query's exact hits, best first."""
+
+    def paths(query, ws="", part="results", **more):
+        return [hit["path"] for hit in library.search(Scope(ws), query, **more)[part]]
+
+    return paths
