@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 
@@ -193,6 +194,17 @@ def test_text_is_utf8_under_any_locale(cli, env):
     assert cli("show", "uploads/你好.md", env=env) == "你好→\r\n"
     assert "【你好→】" in cli("s", "你好→", env=env)
     assert "not found: 没有.md" in cli.fails("show", "没有.md", env=env)
+
+
+@posix
+def test_an_interrupted_upload_is_quiet_and_writes_nothing(cli):
+    pipes = dict.fromkeys(("stdin", "stderr"), subprocess.PIPE)
+    with cli.start("upload", "-", "--name", "n.md", **pipes) as process:
+        process.stdin.write(b"x" * 2**20)  # more than a pipe holds, so it is reading by now
+        process.stdin.flush()
+        process.send_signal(signal.SIGINT)
+        assert (process.communicate(timeout=20)[1], process.returncode) == (b"", 130)
+    assert not (cli.docs / "uploads").exists()
 
 
 def test_a_closed_pipe_is_quiet(cli):

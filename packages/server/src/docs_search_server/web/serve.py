@@ -1,5 +1,6 @@
 """The `docs-search-web` command."""
 
+import ctypes
 import json
 import logging
 import os
@@ -24,6 +25,8 @@ from .options import Options, is_loopback, parse
 
 log = logging.getLogger(__name__)
 
+_M_ARENA_MAX = -8  # from malloc.h
+
 
 def main(argv: list[str] | None = None) -> int:
     use_utf8()
@@ -37,6 +40,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _serve(options: Options) -> None:
+    _share_memory_pools()
     library = Library(options.library, watch=True, progress=progress_reporter(always=True))
     access_log = None if options.attached else AccessLog()
     app = create_app(library, options, access_log)
@@ -57,6 +61,12 @@ def _serve(options: Options) -> None:
         access_log.close()
     # Indexing may still be running. It is safe to cut short, and the index lock ends with us.
     os._exit(0)
+
+
+def _share_memory_pools() -> None:
+    """With the GNU C library's pool for each thread, a busy server holds three times the memory."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_ARENA_MAX, 2)
 
 
 def _stop_on_signals(listener: Listener) -> None:
