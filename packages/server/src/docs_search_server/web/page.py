@@ -48,6 +48,7 @@ def index() -> Response:
 @page.get("/page/access")
 def access() -> Response:
     """What the visitor may do. Unlike stats, it names workspaces that hold nothing yet."""
+    _jobs.warm_up()  # the page asks this first
     name, read_only, allowed = scope().access
     basic = request.authorization
     return reply(

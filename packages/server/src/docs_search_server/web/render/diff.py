@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import islice
+from string import ascii_letters, digits
 from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
 
 MAX_ROWS = 3000
+_WORD_CHARS = 30
 _LEAD_CHARS = 300
 _CHANGE_CHARS = 2000
 
@@ -53,9 +55,16 @@ def _pieces(line: str, other: str = "") -> tuple[str, str, str]:
     end = Postfix.similarity(line[start:], other[start:])
     if start + end < len(line) / 4:  # another line altogether
         return _clipped(line, _CHANGE_CHARS), "", ""
-    before = line[:start] if start <= _LEAD_CHARS else f"…{line[start - _LEAD_CHARS : start]}"
+    start -= _letters(line[max(start - _WORD_CHARS, 0) : start][::-1])
     stop = len(line) - end
+    stop += _letters(line[stop : stop + _WORD_CHARS])
+    before = line[:start] if start <= _LEAD_CHARS else f"…{line[start - _LEAD_CHARS : start]}"
     return before, _clipped(line[start:stop], _CHANGE_CHARS), _clipped(line[stop:], _LEAD_CHARS)
+
+
+def _letters(text: str) -> int:
+    """How many Latin letters and digits it starts with: a change reads best as whole words."""
+    return len(text) - len(text.lstrip(ascii_letters + digits))
 
 
 def _clipped(text: str, length: int) -> str:

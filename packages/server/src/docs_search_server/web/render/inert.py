@@ -26,6 +26,8 @@ _ATTRIBUTES = {
     "td": _CELL,
     "th": _CELL,
 }
+# The only inputs are the boxes of task lists.
+_ALWAYS = {"input": {"type": "checkbox", "disabled": ""}, "img": {"loading": "lazy"}}
 _CLASSES = {
     "details": {"aside"},
     "div": {"markdown-alert", "markdown-alert-caution", "markdown-alert-warning"},
@@ -46,7 +48,7 @@ def cleaned(html: str, place: Place) -> str:
     return nh3.clean(
         html,
         tags={*TAGS, "input"},
-        set_tag_attribute_values={"input": {"type": "checkbox", "disabled": ""}},  # in task lists
+        set_tag_attribute_values=_ALWAYS,
         attributes=_ATTRIBUTES,
         allowed_classes=_CLASSES,
         attribute_filter=rewritten,

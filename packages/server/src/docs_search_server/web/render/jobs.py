@@ -1,7 +1,8 @@
 """Runs rendering and diffs in a child process, under a time limit.
 
 Some texts make a parser or a highlighter run for hours, and a thread cannot be stopped. A child
-can, and it takes no turns from searches. It starts with the first job and ends with the server.
+can, and it takes no turns from searches. It starts when the page is first used, and ends with
+the server.
 """
 
 import subprocess
@@ -30,10 +31,21 @@ class Jobs:
         finally:
             self._turn.release()
 
-    def _ask(self, question: bytes) -> object:
+    def warm_up(self) -> None:
+        """Lets the child load its libraries before anyone waits for it."""
+        if self._turn.acquire(blocking=False):
+            try:
+                self._running_child()
+            finally:
+                self._turn.release()
+
+    def _running_child(self) -> subprocess.Popen[bytes]:
         if not self._child or self._child.poll() is not None:
             self._child = subprocess.Popen(_COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        child = self._child
+        return self._child
+
+    def _ask(self, question: bytes) -> object:
+        child = self._running_child()
         assert child.stdin and child.stdout
         with suppress(OSError, orjson.JSONDecodeError):
             child.stdin.write(question)

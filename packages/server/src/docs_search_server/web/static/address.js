@@ -20,7 +20,8 @@ export function currentRoute() {
 
 /** `typed` marks a step of search as you type, which the next such step replaces. */
 export function go(address, { replace = false, typed = false } = {}) {
-  if (replace || (typed && history.state?.typed)) {
+  const same = new URL(address, location).href === location.href;
+  if (replace || same || (typed && history.state?.typed)) {
     history.replaceState({ typed }, "", address);
   } else {
     rememberScroll();
@@ -41,7 +42,7 @@ export function followAddresses(onChange) {
     const special = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
     if (!target || special || event.defaultPrevented) return;
     event.preventDefault();
-    go(target.href, { replace: target.href === location.href });
+    go(target.href);
   });
   return show({ scroll: history.state?.scroll });
 }

@@ -5,6 +5,7 @@ import { el, notice } from "./dom.js";
 import { icon } from "./icons.js";
 import { t } from "./language.js";
 
+// How the server marks a document's own ids, and an image that is not in the library.
 const ID_PREFIX = "doc-";
 const OUTSIDE = "data:,";
 // The server has cleaned it, and the page's policy allows no other way to set markup.

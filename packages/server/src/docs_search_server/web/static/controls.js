@@ -5,7 +5,7 @@ import { icon } from "./icons.js";
 import { ago, moment, t } from "./language.js";
 import { toast } from "./toast.js";
 
-/** A link if `target` is an address. Else a button, which reports a failure and runs once at a time. */
+/** A link if `target` is an address. Else a button that runs once at a time and reports failure. */
 export function action(iconName, label, target, style = "plain") {
   const content = [iconName && icon(iconName), el("span", {}, label)];
   const named = { "aria-label": label, title: iconName && label };

@@ -5,12 +5,12 @@ import { el, fill, notice } from "./dom.js";
 import { t } from "./language.js";
 
 const KEY = `docs-search drafts ${location.pathname}`;
-const drafts = new Map(JSON.parse(sessionStorage.getItem(KEY)));
+const drafts = new Map(withStorage((storage) => JSON.parse(storage.getItem(KEY))));
 let timer;
 
 const editorOf = ({ doc, ws }) => link({ doc, ws, view: "edit" });
 
-/** A draft is {text, name, rev}, where `rev` is the revision that the typing started from. */
+/** A draft is {text, name, rev, original}. The last two are what the typing started from. */
 export const draftOf = (route) => drafts.get(editorOf(route));
 
 export function setDraft(route, draft) {
@@ -29,9 +29,20 @@ export function showDrafts(route) {
 }
 
 function store() {
-  // Removed first: if the storage is full, an older text must not come back as the draft.
-  sessionStorage.removeItem(KEY);
-  if (drafts.size) sessionStorage.setItem(KEY, JSON.stringify([...drafts]));
+  withStorage((storage) => {
+    // Removed first: if the storage is full, an older text must not come back as the draft.
+    storage.removeItem(KEY);
+    if (drafts.size) storage.setItem(KEY, JSON.stringify([...drafts]));
+  });
+}
+
+/** With storage full or turned off, drafts last as long as the page, which warns before it goes. */
+function withStorage(use) {
+  try {
+    return use(sessionStorage);
+  } catch {
+    return null;
+  }
 }
 
 addEventListener("beforeunload", (event) => {

@@ -17,7 +17,7 @@ let filters, timer;
 
 export const searchBox = el("input", {
   type: "search",
-  placeholder: t("search"),
+  placeholder: t(matchMedia("(max-width: 719px)").matches ? "searchShort" : "search"),
   "aria-label": t("search"),
   autocomplete: "off",
   autocapitalize: "off",

@@ -3,8 +3,17 @@
 import { searchBox, searchNow } from "./header.js";
 
 const rows = () => [...document.querySelectorAll("main a.row")];
+let opened;
+
+/** After Back, the arrow keys go on from the row that was opened. */
+export function refocusRow() {
+  rows()
+    .find((row) => row.href === opened)
+    ?.focus({ preventScroll: true });
+}
 
 export function listenForKeys() {
+  addEventListener("click", ({ target }) => (opened = target.closest("a.row")?.href ?? opened));
   addEventListener("keydown", (event) => {
     // Safari reports the Enter that ends a composition only by this key code.
     const composing = event.isComposing || event.keyCode === 229;
@@ -29,9 +38,10 @@ async function handle(event) {
     (next < 0 ? searchBox : rows()[next])?.focus();
   } else if (inBox && key === "Enter" && searchBox.value.trim()) {
     await searchNow();
-    searchBox.blur();
     // On a phone, Enter only puts the keyboard away.
-    if (matchMedia("(hover: hover)").matches) rows()[0]?.click();
+    if (matchMedia("(hover: none)").matches) return searchBox.blur();
+    rows()[0]?.focus();
+    rows()[0]?.click();
   } else if (onRow && (key.length === 1 || key === "Backspace" || key === "Escape")) {
     searchBox.focus();
   }

@@ -23,7 +23,11 @@ export function t(key, values = {}) {
 }
 
 export function moment(iso) {
-  return new Date(iso).toLocaleString(LANGUAGE, { dateStyle: "medium", timeStyle: "medium" });
+  return new Date(iso).toLocaleString(LANGUAGE, {
+    dateStyle: "medium",
+    timeStyle: "medium",
+    hourCycle: "h23",
+  });
 }
 
 export function ago(iso) {

@@ -5,8 +5,9 @@ import { currentRoute, followAddresses, go, link } from "./address.js";
 import { fill } from "./dom.js";
 import { showDrafts } from "./drafts.js";
 import { showHeader } from "./header.js";
-import { listenForKeys } from "./keyboard.js";
+import { listenForKeys, refocusRow } from "./keyboard.js";
 import { LANGUAGE } from "./language.js";
+import { revealCurrentEntry } from "./sidebar.js";
 import { acceptDrops } from "./upload.js";
 import { browseView } from "./views/browse.js";
 import { deletedView } from "./views/deleted.js";
@@ -48,9 +49,12 @@ async function show({ typed, scroll }) {
   if (main.firstChild !== view.node) fill(main, view.node);
   main.ariaBusy = "false";
   showDrafts(route);
+  revealCurrentEntry();
   scrollTo(0, 0);
   view.arrive?.();
-  if (scroll !== undefined) scrollTo(0, scroll);
+  if (scroll === undefined) return;
+  scrollTo(0, scroll);
+  refocusRow();
 }
 
 function viewOf({ view, doc, q }) {

@@ -1,6 +1,7 @@
 // Highlights a search's words in a document, and brings a line's match into view.
 
 const MAX_RANGES = 2000;
+const MATCH_TOP = 200; // pixels
 
 export function showMatches(article, words, line) {
   const text = textOf(article);
@@ -20,7 +21,7 @@ export function showMatches(article, words, line) {
   const target = first ?? (block.matches("pre") && rangeOf(text, from, from + 1));
   const box = (target || block).getBoundingClientRect();
   // A title or an opening paragraph is better seen with the top of the page.
-  if (box.top > innerHeight * 0.6) scrollBy(0, box.top - innerHeight / 3);
+  if (box.top > innerHeight * 0.6) scrollBy(0, box.top - MATCH_TOP);
   const scroller = holder.closest("pre, table");
   const overflow = scroller && box.right - scroller.getBoundingClientRect().right;
   if (overflow > 0) scroller.scrollLeft += overflow + 40;

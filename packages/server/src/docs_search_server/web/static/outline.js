@@ -5,7 +5,7 @@ import { el } from "./dom.js";
 import { t } from "./language.js";
 
 const MAX_ENTRIES = 1000;
-const READING_LINE = 120; // pixels from the top, just under the bar
+const READING_LINE = 170; // pixels from the top, just above where a match is shown
 let follow;
 
 addEventListener("scroll", () => follow?.(), { passive: true });

@@ -12,8 +12,8 @@ export function documentRow(row, route, { place, details } = {}) {
   return el(
     "a.row",
     { href: link({ doc: row.path, ws: row.ws ?? route.ws, ...place }) },
-    el("div.row-head", {}, el("h3", { dir: "auto" }, row.title), time(row.updated)),
-    el("div.where", {}, badge(row), el("span", {}, row.path, innermost(row))),
+    el("h3", { dir: "auto" }, row.title),
+    el("div.where", {}, badge(row), el("span", {}, row.path, innermost(row)), time(row.updated)),
     details,
   );
 }

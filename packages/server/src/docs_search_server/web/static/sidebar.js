@@ -10,7 +10,10 @@ import { workspaceSelect } from "./workspaces.js";
 
 let known;
 
-/** Asked afresh, except between keystrokes. */
+/**
+ * Asked afresh, except between keystrokes. Wait for it before a search or a list: while one
+ * request indexes a large change, the server answers the others from the older index.
+ */
 export async function statsOf({ ws }, { signal, typed }) {
   if (!typed || !known || known.ws !== ws) {
     known = { ws, stats: await get("api/stats", { ws }, signal) };
@@ -51,6 +54,15 @@ function workspaceFilter(stats, route) {
   const names = [...new Set([...(usable.length > 1 ? [ALL] : []), ...usable, route.ws])];
   if (names.length === 1 && !route.ws) return null;
   const select = workspaceSelect(names, route.ws);
-  select.addEventListener("change", () => go(link({ ...route, ws: select.value })));
+  select.addEventListener("change", async () => {
+    await go(link({ ...route, ws: select.value }));
+    document.querySelector(".sidebar select")?.focus();
+  });
   return select;
+}
+
+/** The sidebar scrolls by itself, sideways on a phone, and may hide the entry on show. */
+export function revealCurrentEntry() {
+  const current = document.querySelector(".sidebar [aria-current]");
+  current?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }

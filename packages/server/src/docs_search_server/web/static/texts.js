@@ -3,6 +3,7 @@
 export const TEXTS = {
   // The frame
   search: ["Search documents and notes", "搜索文档和笔记"],
+  searchShort: ["Search", "搜索"],
   newNote: ["New note", "新建笔记"],
   upload: ["Upload", "上传"],
   connect: ["Connect an agent", "接入智能体"],
@@ -117,7 +118,7 @@ export const TEXTS = {
   // History
   versions: ["Versions", "版本"],
   currentVersion: ["Current", "当前"],
-  changesSince: ["Changes from the version before", "相对上一版本的改动"],
+  changesSince: ["What changed", "相对上一版本的改动"],
   oldestVersion: ["The oldest version kept", "保留的最早版本"],
   read: ["Read", "阅读"],
   backToNote: ["Back to the note", "返回笔记"],

@@ -15,7 +15,7 @@ import { asTyped, withLineEndsOf } from "../line-ends.js";
 import { nameOf } from "../notes.js";
 import { toast } from "../toast.js";
 
-// Browsers take seconds for each key in a longer textarea.
+// A longer textarea cannot keep up with typing.
 const MAX_BYTES = 2 * 2 ** 20;
 
 export async function editorView(route, { signal }) {
@@ -45,7 +45,8 @@ async function editableNote({ doc: path, ws }, signal) {
 class Editor {
   constructor(route, note, draft) {
     this.route = route;
-    this.original = note.body;
+    // Needed only for its line ends.
+    this.original = draft?.original ?? (note.body.includes("\r") ? note.body : "");
     this.unchanged = asTyped(note.body);
     this.rev = draft ? draft.rev : note.rev;
     this.name = el("input", { "aria-label": t("fileName"), placeholder: `${t("fileName")} (.md)` });
@@ -93,7 +94,8 @@ class Editor {
   }
 
   keepDraft() {
-    const draft = { text: this.text.value, name: this.name.value, rev: this.rev };
+    const { rev, original } = this;
+    const draft = { text: this.text.value, name: this.name.value, rev, original };
     setDraft(this.route, draft.text === this.unchanged ? null : draft);
   }
 

@@ -14,10 +14,9 @@ const PAGE = 20;
 
 export async function searchView(route, context) {
   const { q, ws, in: prefix } = route;
-  const [stats, { results, closest, total }] = await Promise.all([
-    statsOf(route, context),
-    get("api/search", { q, ws, prefix, limit: PAGE, offset: offsetOf(route) }, context.signal),
-  ]);
+  const stats = await statsOf(route, context);
+  const asked = { q, ws, prefix, limit: PAGE, offset: offsetOf(route) };
+  const { results, closest, total } = await get("api/search", asked, context.signal);
   const hits = (rows) => rowList(rows.map((hit) => hitRow(hit, route)));
   const everywhere = usableWorkspaces(stats).length > 1 ? ALL : ws;
   const narrowed = prefix || ws !== everywhere;
@@ -41,9 +40,12 @@ export async function searchView(route, context) {
 
 function hitRow(hit, route) {
   const { node, words } = snippetOf(hit, route.q);
-  const keywords = hit.missing ? [] : route.q.split(/\s+/);
-  const mark = [...new Set([...keywords, ...words].map((word) => word.toLowerCase()))].join(" ");
-  const missing = hit.missing?.map((word) => el("s", {}, word)) ?? [];
+  const keywords = route.q.trim().split(/\s+/);
+  const marked = [...(hit.missing ? [] : keywords), ...words].map((word) => word.toLowerCase());
+  const mark = [...new Set(marked)].join(" ");
+  // Striking out the whole query, such as a Chinese sentence, would say nothing.
+  const missing =
+    hit.missing?.length < keywords.length ? hit.missing.map((word) => el("s", {}, word)) : [];
   return documentRow(hit, route, {
     place: { line: hit.line, mark },
     details: [node, missing.length && el("p.missing", {}, t("missing"), missing)],
