@@ -1,0 +1,154 @@
+"""A small library behind named tokens, and a real Chromium to drive the page with."""
+
+import os
+import shutil
+import tempfile
+import threading
+from base64 import b64decode
+from contextlib import ExitStack
+from http.server import ThreadingHTTPServer
+
+import pytest
+
+from docs_search_server.library.tokens import TokenFile
+from harness import Server, clean_env
+
+QUIET_BROWSER = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="  # noqa: E501
+FILLER = "".join(f"Step {number} of the routine.\n\n" for number in range(60))
+GUIDE = f"""\
+---
+title: Deploy guide
+---
+See [the pool](../db/连接%20池.md#limits), [all of db](../db/) and [the end](#rolling-back).
+
+![diagram](img/flow.png)
+
+## Preparing
+
+{FILLER}
+## Rolling back
+
+| Release | Action |
+|---|--:|
+| old | keep |
+
+```python
+def undo():
+    return quokka.release(3)
+```
+
+{FILLER}"""
+FILES = {
+    "ops/deploy.md": GUIDE.encode(),
+    "ops/img/flow.png": b64decode(PIXEL),
+    "ops/alerts.md": "# Alerts\n\n【注意】 The pager rings for every release.\n".encode(),
+    "db/连接 池.md": f"# Pool\n\nWe raised the connection pool to 50.\n\n{FILLER}## Limits\n\n"
+    f"One per release.\n\n{FILLER}".encode(),
+    "legacy.md": "旧文档".encode("gbk"),
+}
+
+
+class Site(Server):
+    """A server with a token for each kind of visitor. Its own requests use the writer's."""
+
+    def __init__(self, folder):
+        tokens = TokenFile(str(folder / "tokens.json"))
+        self.tokens = {
+            "writer": tokens.add("writer", read_only=False, workspaces=None),
+            "reader": tokens.add("reader", read_only=True, workspaces=None),
+            "limited": tokens.add("limited", read_only=False, workspaces=["blue", "green"]),
+        }
+        super().__init__(folder / "docs", folder / "home", "--tokens", tokens.path)
+        self.http.headers["Authorization"] = f"Bearer {self.tokens['writer']}"
+        for path, content in FILES.items():
+            self.put(path, content)
+
+    def put(self, path, content):
+        file = self.docs / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return file
+
+    def page(self, route, **params):
+        return self.http.get(f"{self.url}/page/{route}", params=params, timeout=60)
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("site")) as server:
+        yield server
+
+
+# Not for the whole run: Playwright holds this thread's event loop, which other tests need.
+@pytest.fixture(scope="module")
+def browser():
+    unavailable = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        unavailable("the page's tests need `chromium` on PATH")
+    try:
+        from playwright.sync_api import expect, sync_playwright
+    except ImportError:
+        unavailable("the page's tests need the `playwright` package")
+    expect.set_options(timeout=15_000)
+    with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
+        environment = clean_env(home, PATH=os.defpath, LANG="C.UTF-8")
+        launched = playwright.chromium.launch(
+            executable_path=chromium, args=QUIET_BROWSER, env=environment
+        )
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def expect(browser):
+    from playwright.sync_api import expect
+
+    return expect
+
+
+@pytest.fixture
+def visit(browser, site):
+    """Opens an address in a fresh profile. An uncaught error or a policy breach fails the test."""
+    faults = []
+
+    def note_breach(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    def open_page(address="", *, token="writer", url=site.url, **options):
+        credentials = {"username": "anyone", "password": site.tokens[token]}
+        context = browser.new_context(**{"http_credentials": credentials, **options})
+        contexts.callback(context.close)
+        page = context.new_page()
+        page.set_default_timeout(15_000)
+        page.on("pageerror", faults.append)
+        page.on("console", note_breach)
+        page.goto(f"{url}/{address}")
+        page.wait_for_selector("main[aria-busy=false]")
+        return page
+
+    with ExitStack() as contexts:
+        yield open_page
+    assert faults == []
+
+
+@pytest.fixture
+def listen():
+    """Serves a request handler on loopback, and gives its address."""
+
+    def start(handler):
+        server = servers.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), handler))
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        servers.callback(server.shutdown)
+        return f"http://127.0.0.1:{server.server_port}"
+
+    with ExitStack() as servers:
+        yield start
