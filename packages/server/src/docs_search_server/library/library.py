@@ -1,8 +1,6 @@
 """The one facade that the server and the command line call."""
 
-import heapq
 import threading
-import time
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,16 +11,15 @@ from ..errors import DocsSearchError, not_found, storage_errors
 from ..models import ALL, Scope
 from ..search import finder
 from ..search.engine import DamagedIndex
-from ..search.fields import Entry, Record
+from ..search.fields import Record
 from ..search.index import Index, Snapshot
-from . import replies
+from . import listing, reading, replies
 from .edits import checked_edit
 from .files import make_folder
 from .freshness import Freshness, Progress
-from .history import History, rev_of
 from .names import UPLOADS, inner_path
 from .settings import Settings
-from .shelf import SUFFIXES, Shelf, Unreadable, decode
+from .shelf import Shelf, Unreadable
 from .watching import Watcher
 from .workspaces import Workspaces
 
@@ -46,6 +43,7 @@ class Library:
         self._workspaces = Workspaces(settings)
         self._index = Index(settings.index_folder)
         self._notes: dict[str, Notes] = {}
+        self._summaries: dict[str, tuple[int, listing.Summary]] = {}
         self._closing = threading.Event()
         with storage_errors():
             make_folder(settings.index_folder, 0o700)
@@ -115,41 +113,25 @@ class Library:
         limit: int | None = None,
         offset: int = 0,
     ) -> models.Listing:
-        if sort not in ("title", "updated"):
-            raise DocsSearchError("bad_parameter", "sort is title or updated.")
-        rows: list[tuple[str | int, str, str, str, Entry]] = []
-        for shelf in self._fresh_shelves(scope):
-            entries = list(self._catalog(shelf).items())
-            for folder in _folders(cat, prefix):
-                entries = [each for each in entries if each[0].startswith(f"{folder}/")]
-            if sort == "updated":
-                rows += [(-e[0][1], "", path, shelf.name, e) for path, e in entries]
-            else:
-                rows += [(replies.category(path), e[2], path, shelf.name, e) for path, e in entries]
-        offset = max(offset, 0)
-        page = heapq.nsmallest(len(rows) if limit is None else offset + max(limit, 1), rows)
-        docs = [
-            replies.placed(replies.listed(path, entry), workspace, scope.workspace == ALL)
-            for _, _, path, workspace, entry in page[offset:]
-        ]
-        return {"docs": docs, "total": len(rows), **_spanning(scope)}
+        catalogs = {shelf.name: self._catalog(shelf) for shelf in self._fresh_shelves(scope)}
+        rows, total = listing.page(catalogs, _folders(cat, prefix), sort, max(offset, 0), limit)
+        docs = [replies.placed(row, workspace, scope.workspace == ALL) for workspace, row in rows]
+        return {"docs": docs, "total": total, **_spanning(scope)}
 
     def stats(self, scope: Scope) -> models.Stats:
         shelves = self._fresh_shelves(scope)
-        catalogs = [dict(self._catalog(shelf)) for shelf in shelves]
+        summary = listing.total([self._summary(shelf) for shelf in shelves])
         skipped = sorted(
             (shelf.name, path.encode(errors="backslashreplace").decode(), reason)
             for shelf in shelves
             for path, reason in self._freshness.skipped(shelf.name).items()
         )
-        changes = (entry[0][2] for catalog in catalogs for entry in catalog.values())
-        folders = {path[: path.find("/") + 1] for catalog in catalogs for path in catalog}
         with _errors():
             workspaces = self._workspaces.names(scope.access)
         return {
-            "count": sum(map(len, catalogs)),
-            "updated": replies.iso(max(changes, default=time.time_ns())),
-            "categories": sorted(folder[:-1] for folder in folders if folder),
+            "count": summary.documents,
+            "updated": replies.iso(summary.changed),
+            "categories": sorted(summary.categories),
             "version": VERSION,
             "features": list(FEATURES),
             "workspaces": workspaces,
@@ -163,27 +145,20 @@ class Library:
         }
 
     def show(self, scope: Scope, path: str, *, section: str = "", rev: str = "") -> models.Shown:
-        """Reads the file itself, so it needs no index."""
         with _errors():
-            shelf, inner = self._workspaces.one(scope), inner_path(path) or ""
+            shelf = self._workspaces.one(scope)
             try:
-                data, modified = self._read(shelf, inner, SUFFIXES)
-            except (FileNotFoundError, Unreadable) as error:
-                if not rev and isinstance(error, Unreadable):
-                    raise
-                if not rev:
-                    raise self._missing(scope, shelf, path) from None
-                data, modified = b"", -1
-            if rev and (modified < 0 or rev != rev_of(data)):
-                data, modified = _old_version(shelf, inner, rev)
-            facts = replies.version(rev_of(data), modified, len(data))
-            return replies.document(inner, decode(data), facts, section)
+                return reading.document(shelf, inner_path(path) or "", section, rev)
+            except FileNotFoundError:
+                raise self._missing(scope, shelf, path) from None
 
     def read_file(self, scope: Scope, path: str, suffixes: tuple[str, ...]) -> bytes:
         """A file with one of these endings, such as an image, under the rules for documents."""
         with _errors():
             try:
-                return self._read(self._workspaces.one(scope), inner_path(path) or "", suffixes)[0]
+                return reading.file(self._workspaces.one(scope), inner_path(path) or "", suffixes)[
+                    0
+                ]
             except FileNotFoundError:
                 raise not_found("The library has no such file.") from None
 
@@ -230,23 +205,10 @@ class Library:
         """A note's versions or, without a path, the deleted notes. Both newest first."""
         with _errors():
             shelf = self._workspaces.one(scope)
-            history = History(shelf.root)
             if not path:
-                gone = [(kept, p) for p, kept in history.notes() if not shelf.exists(p)]
-                return {
-                    "deleted": [
-                        {**replies.version(kept.rev, kept.removed, kept.size), "path": path}
-                        for kept, path in sorted(gone, reverse=True)
-                    ]
-                }
+                return {"deleted": reading.deleted(shelf)}
             inner = inner_path(path) or ""
-            versions = [replies.version(v.rev, v.modified, v.size) for v in history.versions(inner)]
-            with suppress(FileNotFoundError, Unreadable):
-                data, modified = self._read(shelf, inner, SUFFIXES)
-                current = replies.version(rev_of(data), modified, len(data))
-                older = [each for each in versions if each["rev"] != current["rev"]]
-                versions = [{**current, "current": True}, *older]
-            if not versions:
+            if not (versions := reading.versions(shelf, inner)):
                 raise self._missing(scope, shelf, path)
             return {"path": inner, "versions": versions}
 
@@ -267,7 +229,13 @@ class Library:
             self._freshness.refresh(shelves, written)
             return shelves
 
-    def _catalog(self, shelf: Shelf) -> dict[str, Entry]:
+    def _summary(self, shelf: Shelf) -> listing.Summary:
+        commit = self._index.commits
+        if (known := self._summaries.get(shelf.name)) is None or known[0] != commit:
+            known = self._summaries[shelf.name] = commit, listing.Summary.of(self._catalog(shelf))
+        return known[1]
+
+    def _catalog(self, shelf: Shelf) -> listing.Catalog:
         return self._index.catalog.get(shelf.name, {})
 
     def _rebuilt(self, damaged: Snapshot, shelves: list[Shelf]) -> Snapshot:
@@ -287,16 +255,13 @@ class Library:
             return Notes(shelf)
         return self._notes.get(shelf.name) or self._notes.setdefault(shelf.name, Notes(shelf))
 
-    def _read(self, shelf: Shelf, path: str, suffixes: tuple[str, ...]) -> tuple[bytes, int]:
-        if not (stamp := shelf.stamp(path, suffixes)):
-            raise FileNotFoundError(path)
-        return shelf.read_bytes(path), stamp[1]
-
     def _missing(self, scope: Scope, shelf: Shelf, path: str) -> DocsSearchError:
         self._fresh_shelves(scope)
         detail = "No document has that path. Search or list to find it."
-        if kept := History(shelf.root).versions(path):
-            detail = f"That note was deleted. To recover it, read rev {kept[0].rev} and write it."
+        if kept := reading.versions(shelf, inner_path(path) or ""):
+            detail = (
+                f"That note was deleted. To recover it, read rev {kept[0]['rev']} and write it."
+            )
         return not_found(detail, suggestions=replies.nearest_paths(path, self._catalog(shelf)))
 
     def _patrol(self) -> None:
@@ -318,14 +283,6 @@ def _errors() -> Iterator[None]:
     except DamagedIndex as error:
         detail = "The index cannot be built. Check its folder, or delete it."
         raise DocsSearchError("storage_error", detail) from error
-
-
-def _old_version(shelf: Shelf, path: str, rev: str) -> tuple[bytes, int]:
-    for kept in History(shelf.root).versions(path):
-        if kept.rev == rev:
-            with suppress(FileNotFoundError), open(kept.file, "rb") as file:
-                return file.read(), kept.modified
-    raise not_found("That revision is not kept. History lists the ones that are.")
 
 
 def _folders(cat: str, prefix: str) -> list[str]:
