@@ -5,6 +5,7 @@ import shutil
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -156,3 +157,18 @@ def test_the_watcher_for_other_systems_reports_changes(put, tmp_path):
         assert seen == {("team", "ops/a.md"), ("team", "ops/b.md")}
     finally:
         watcher.close()
+
+
+def test_concurrent_readers_all_see_one_large_file(put, library):
+    library.stats(HERE)
+    put("large.md", "many words here\n" * 500_000 + "lastword")
+    with ThreadPoolExecutor(4) as pool:
+        assert (
+            list(pool.map(lambda _: library.search(HERE, "lastword")["total"], "abcd")) == [1] * 4
+        )
+
+
+def test_regrouping_recent_notes_keeps_every_one(library, find):
+    for number in range(40):
+        library.upload(Scope("ab"[number % 2]), f"{number % 30}.md", b"word", if_exists="append")
+    assert len(find("word", ws="all", limit=50)) == 30

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 from docs_search_server.errors import DocsSearchError
 from docs_search_server.text import sections
-from docs_search_server.text.markdown import headings
+from docs_search_server.text.markdown import MAX_HEADINGS, headings
 
 BLOCKS = [
     "# A", "## B", "## B ##", "   ### C#", "####### no", "#no", "    # code", "## a > b", "#",
@@ -70,3 +70,9 @@ def test_a_name_is_resolved_or_its_candidates_are_listed(name, outcome):
     except DocsSearchError as error:
         found = error.facts["candidates"]
     assert found == outcome
+
+
+def test_an_outline_that_was_cut_short_refuses_section_edits():
+    text = "# a\n" * (MAX_HEADINGS - 1) + "# last\n# beyond\n"
+    with pytest.raises(DocsSearchError, match="headings"):
+        sections.edited(text, "last", "new", append=False)

@@ -1,5 +1,6 @@
 """Brings the index up to date with the files before a request reads it."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +16,9 @@ from .watching import Place, Watcher
 # Told how many of how many files are done, while many are being indexed.
 Progress = Callable[[int, int], None]
 
-_BULK_FILES = 200
+_MANY_FILES = 200
+_PATIENCE_SECONDS = 0.25
+_BULK_FILES = 2000
 _BULK_BYTES = 2 * 10**6
 _PATROL_SECONDS = 30.0
 
@@ -26,20 +29,21 @@ class Freshness:
         self._trackers: dict[str, Tracker] = {}
         self._ready: set[str] = set()
         self._lock = threading.Lock()
-        self._in_bulk = False
+        self._pass_by_from = math.inf
         self.patrol_pause = _PATROL_SECONDS
         self._damaged: Snapshot | None = None
 
     def refresh(self, shelves: list[Shelf], written: str | None = None) -> Snapshot:
         """Returns an index with every change so far, with one exception.
 
-        While another request is indexing a bulk change, a read gets the index from before it.
+        When another request is taking long to index many files, or a note that it has not yet
+        acknowledged, a read gets the index from just before that.
         """
         patience = 0.0
         while not self._lock.acquire(timeout=patience):
             patience, snapshot = 0.02, self._index.snapshot
-            ready = self._in_bulk and self._ready.issuperset(shelf.name for shelf in shelves)
-            if ready and snapshot and not written:
+            late = time.monotonic() > self._pass_by_from and not written
+            if late and snapshot and self._ready.issuperset(shelf.name for shelf in shelves):
                 return snapshot
         try:
             return self._refresh(shelves, written, for_request=True)
@@ -85,12 +89,12 @@ class Freshness:
         if not self._usable() or any(each.suspects or each.pending for each in trackers):
             try:
                 try:
-                    self._catch_up(trackers, for_request)
+                    self._catch_up(trackers, written, for_request)
                 except DamagedIndex:
                     self._damaged = self._index.snapshot
-                    self._catch_up(trackers, for_request)
+                    self._catch_up(trackers, written, for_request)
             finally:
-                self._in_bulk = False
+                self._pass_by_from = math.inf
                 self._index.rest()
             self._ready.update(shelf.name for shelf in shelves)
         assert self._index.snapshot
@@ -99,7 +103,7 @@ class Freshness:
     def _usable(self) -> bool:
         return self._index.snapshot is not None and self._index.snapshot is not self._damaged
 
-    def _catch_up(self, trackers: list[Tracker], for_request: bool) -> None:
+    def _catch_up(self, trackers: list[Tracker], written: str | None, for_request: bool) -> None:
         condemned = self._damaged is not None and self._damaged is self._index.snapshot
         taken = None
         # While waiting for the writer, its holder may well commit the very same changes.
@@ -117,7 +121,8 @@ class Freshness:
             stamps = [stamp for each in trackers for stamp in each.pending.values()]
             size = sum(stamp[0] for stamp in stamps if stamp)
             bulk = len(stamps) > _BULK_FILES or size > _BULK_BYTES
-            self._in_bulk = bulk and for_request
+            if for_request and (len(stamps) > _MANY_FILES or (written and len(stamps) == 1)):
+                self._pass_by_from = time.monotonic() + _PATIENCE_SECONDS
             if not bulk:
                 trackers = list({*trackers, *self._regrouped()})
             self._index.write(self._updates(trackers, len(stamps)), bulk=bulk)
@@ -140,7 +145,7 @@ class Freshness:
         updates = (update for each in trackers for update in each.updates())
         for done, update in enumerate(updates, 1):
             yield update
-            if self._progress and total > _BULK_FILES and (done % 100 == 0 or done == total):
+            if self._progress and total > _MANY_FILES and (done % 100 == 0 or done == total):
                 self._progress(done, total)
 
     def _suspect(self, places: Iterable[Place]) -> None:

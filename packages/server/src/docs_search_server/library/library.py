@@ -259,9 +259,7 @@ class Library:
         self._fresh_shelves(scope)
         detail = "No document has that path. Search or list to find it."
         if kept := reading.versions(shelf, inner_path(path) or ""):
-            detail = (
-                f"That note was deleted. To recover it, read rev {kept[0]['rev']} and write it."
-            )
+            detail = f"That note was deleted. Read rev {kept[0]['rev']} to recover it."
         return not_found(detail, suggestions=replies.nearest_paths(path, self._catalog(shelf)))
 
     def _patrol(self) -> None:

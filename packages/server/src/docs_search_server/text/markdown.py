@@ -8,6 +8,7 @@ import re
 from typing import NamedTuple
 
 MAX_TITLE_CHARS = 200
+MAX_HEADINGS = 100_000
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(?=[\w\"'#])(.*?\n)\1[ \t]*(?:\r?\n|\Z)", re.S)
 _FRONT_KEY = re.compile(r"^[\w\"'][^\n:=]*[:=]", re.M)
@@ -34,7 +35,7 @@ def headings(text: str) -> list[Heading]:
     front = _front_matter(text)
     position = floor = front.end() if front else 0
     line = counted = 0
-    while marker := _MARKER.search(padded, position):
+    while len(found) < MAX_HEADINGS and (marker := _MARKER.search(padded, position)):
         hashes, words, underline, comment, fence = marker.groups()
         start, position = marker.span()
         if fence or comment:
@@ -64,11 +65,6 @@ def title(text: str, outline: list[Heading], file_name: str) -> str:
         if words := _tidy(words):
             return words
     return next((each.title for each in outline if each.level == 1 and each.title), file_name)
-
-
-def front_matter_end(text: str) -> int:
-    front = _front_matter(text)
-    return front.end() if front else 0
 
 
 def _front_matter(text: str) -> re.Match[str] | None:

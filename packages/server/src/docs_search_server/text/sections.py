@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..errors import DocsSearchError
 from ..models import OutlineRow
 from .folding import fold_text
-from .markdown import Heading, headings
+from .markdown import MAX_HEADINGS, Heading, headings
 
 _SEPARATOR = " > "
 _MAX_CANDIDATES = 50
@@ -83,6 +83,9 @@ def outline_rows(text: str, outline: list[Heading]) -> list[OutlineRow]:
 
 def find(text: str, outline: list[Heading], wanted: str) -> Section:
     """The one section that `wanted` names: a heading, or headings joined by `>`."""
+    if len(outline) == MAX_HEADINGS:  # the outline may be cut short, and with it a section
+        detail = f"Sections need a document with under {MAX_HEADINGS:,} headings. Split it."
+        raise DocsSearchError("bad_parameter", detail)
     names = SectionNames.of(outline)
     titles = [each.title for each in outline]
     plain = [_plain(title) for title in titles]
