@@ -112,14 +112,14 @@ def test_an_unreachable_server_writes_nothing_and_says_why(machine):
     assert machine.snapshot() == before
 
 
-def test_a_proxy_with_a_password_is_checked_but_not_written(machine, serve):
+def test_the_entry_goes_through_a_proxy_with_a_password(machine, serve):
+    write_note(machine.root / "docs")
     # Our server answers a proxy's form of request too, so it can stand in for one.
-    proxy = serve("--token", "t").url.replace("//", "//u:hunter2@")
-    env = {"DOCS_SEARCH_PROXY": proxy, "DOCS_SEARCH_TOKEN": "t"}
-    ran = machine.run("--url", "127.0.0.1:1", "--agents", "cursor", **env)
+    proxy = serve("--token", "t").url.replace("http://", "u:hunter2@")
+    flags = ("--url", "127.0.0.1:1", "--agents", "cursor", "--mcp-arg", f"proxy={proxy}")
+    ran = machine.run(*flags, DOCS_SEARCH_TOKEN="t")
     assert ran.code == 0, ran.err
-    assert "DOCS_SEARCH_PROXY holds a password" in ran.out
-    assert "hunter2" not in ran.said + machine.read(".cursor/mcp.json")
+    assert "pool.md" in search_through(machine.entry(), machine)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

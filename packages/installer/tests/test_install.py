@@ -243,7 +243,8 @@ def test_with_no_flags_the_library_is_docs_in_this_folder(machine):
         ("--url h --agents cursor --mcp-arg user=u", "no password was given"),
         ("--url h --agents cursor --mcp-arg token=", "no token was given"),
         ("--dir d --mcp-arg token=hunter2", "for a server"),
-        ("--url h --mcp-arg proxy=u:hunter2@p:1", "set DOCS_SEARCH_PROXY instead"),
+        ("--dir d --mcp-arg proxy=u:hunter2@p:1", "for a server"),
+        ("--url h --mcp-arg proxy=u:hunter2@p:1 --mcp-arg proxy-file=f", "not both"),
         ("--url http://u:hunter2@h", "may not hold credentials"),
     ],
 )

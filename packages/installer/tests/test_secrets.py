@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 SECRET = "hunter2密码"
+PROXY = f"u:{SECRET}@p:1"
 
 
 def secret_file(machine, config=".cursor/mcp.json"):
@@ -29,6 +30,8 @@ def secret_file(machine, config=".cursor/mcp.json"):
             {"DOCS_SEARCH_TOKEN": "ignored"},
             ["--user", "u", "--password-file"],
         ),
+        ([f"--mcp-arg=proxy={PROXY}"], {"DOCS_SEARCH_PROXY": "ignored"}, ["--proxy-file"]),
+        ([], {"DOCS_SEARCH_PROXY": PROXY}, ["--proxy-file"]),
     ],
 )
 def test_the_secret_is_in_one_private_file_only(machine, flags, env, expected):
@@ -36,19 +39,30 @@ def test_the_secret_is_in_one_private_file_only(machine, flags, env, expected):
 
     path = secret_file(machine)
     assert machine.entry()["args"][2:-1] == expected
-    assert machine.read(path) == SECRET
+    assert machine.read(path) == (PROXY if "--proxy-file" in expected else SECRET)
     assert [p for p, text in machine.snapshot().items() if b"hunter2" in (text or b"")] == [path]
     assert "hunter2" not in ran.said
     if sys.platform != "win32":
         assert [stat.S_IMODE(p.stat().st_mode) for p in (path, path.parent)] == [0o600, 0o700]
 
 
-def test_the_users_own_token_file_is_used_where_it_is_and_never_removed(machine):
-    path = machine.write("token", SECRET)
-    machine.install("cursor", "--mcp-arg", "token-file=../user/token", DOCS_SEARCH_TOKEN="other")
+@pytest.mark.parametrize("kind", ["token", "proxy"])
+def test_the_users_own_file_is_used_where_it_is_and_never_removed(machine, kind):
+    path = machine.write("own", SECRET)
+    variable = {f"DOCS_SEARCH_{kind.upper()}": PROXY}
+    machine.install("cursor", "--mcp-arg", f"{kind}-file=../user/own", **variable)
     assert (secret_file(machine), machine.secrets()) == (path, [])
     machine.uninstall()
     assert path.exists()
+
+
+def test_a_token_and_a_proxy_are_saved_once_and_go_with_the_entry(machine):
+    env = {"DOCS_SEARCH_TOKEN": SECRET, "DOCS_SEARCH_PROXY": PROXY}
+    machine.install("cursor", **env)
+    assert machine.install("cursor", **env).statuses == {"cursor": "unchanged"}
+    assert machine.secrets() == [SECRET, PROXY]
+    machine.uninstall()
+    assert machine.secrets() == []
 
 
 def test_a_later_run_needs_no_secret_for_the_same_server_and_sends_it_to_no_other(machine):

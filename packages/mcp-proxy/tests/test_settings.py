@@ -52,6 +52,8 @@ def test_url_forms_are_understood(settings, url, meaning):
         ("--url h/?token=s3cret", "query string"),
         ("--url h --proxy gopher://me:s3cret@p", "proxy URL is not valid"),
         ("--url h --proxy me:12/s3cret@p", "percent-encode"),
+        ("--url h --proxy me:s3cret@p --proxy-file f", "not both"),
+        ("--url h --proxy-file me:s3cret@p", "Cannot read"),
         ("--url h --token=", "empty"),
         ("--url h --token s3cret\nx", "line break"),
         ("--url h --token s3cret --user me --password s3cret", "not both"),
@@ -133,6 +135,16 @@ def test_proxy_is_chosen_by_flag_then_variable_then_scheme(settings):
     assert chosen("--proxy", "e:1", DOCS_SEARCH_PROXY="off", no_proxy="*") == "http://e:1"
     for word in ("direct", "NONE", "off"):
         assert chosen("--proxy", word, https_proxy="b", all_proxy="c") is None
+
+
+def test_proxy_file_beats_the_variable_and_may_not_be_empty(settings, tmp_path):
+    flags = ("--url", "h", "--proxy-file", tmp_path / "proxy")
+    (tmp_path / "proxy").write_bytes(b"me:s3cret@p:1\r\n")
+    proxy = settings(*flags, DOCS_SEARCH_PROXY="off").library.proxy
+    assert (str(proxy.address), proxy.user, proxy.password) == ("http://p:1", "me", "s3cret")
+    (tmp_path / "proxy").write_bytes(b"")
+    with pytest.raises(UsageError, match="proxy URL is not valid"):
+        settings(*flags)
 
 
 def test_secret_files_may_end_in_a_newline_and_hold_chinese(fake, run, tmp_path):

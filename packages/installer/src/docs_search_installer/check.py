@@ -27,15 +27,10 @@ _MESSAGES = (
 )
 
 
-def list_tools(
-    launch: Launch, host: Host, keep: tuple[str, ...] = (), timeout: float = 60
-) -> list[str]:
-    """The tools' names. Raises, with the command's own words, if it offers no search.
-
-    `keep` names more variables to pass on.
-    """
+def list_tools(launch: Launch, host: Host, timeout: float = 60) -> list[str]:
+    """The tools' names. Raises, with the command's own words, if it offers no search."""
     program = launch.argv[0]
-    inherited = {name: host.env[name] for name in _INHERITED + keep if name in host.env}
+    inherited = {name: host.env[name] for name in _INHERITED if name in host.env}
     try:
         done = subprocess.run(
             launch.argv,

@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 import sysconfig
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from docs_search_installer.errors import InstallError, UsageError
@@ -14,7 +14,7 @@ from docs_search_installer.launch import PROXY, Launch
 
 _AUTH_VARIABLES = ("token", "user", "password")
 _AUTH_KEYS = (*_AUTH_VARIABLES, "token-file", "password-file")
-_PATH_KEYS = ("db", "ca-bundle", "token-file", "password-file")
+_PATH_KEYS = ("db", "ca-bundle", "token-file", "password-file", "proxy-file")
 _SWITCHES = ("follow-links",)
 
 
@@ -26,8 +26,8 @@ class Connection:
     env: dict[str, str] = field(default_factory=dict)
     secret: str | None = field(default=None, repr=False)
     """The token or password. Empty means that the user wants to be asked for it."""
-    inherited: tuple[str, ...] = ()
-    """Variables that the proxy needs, but that are too secret to write down."""
+    secret_proxy: str | None = field(default=None, repr=False)
+    """A network proxy's URL, if it holds a password."""
 
     @property
     def secret_kind(self) -> str:
@@ -38,10 +38,13 @@ class Connection:
         """Whether there is a server, and the user keeps no file of their own for its secret."""
         return "url" in self.options and f"{self.secret_kind}-file" not in self.options
 
-    def launch(self, secret_file: Path | None) -> Launch:
-        saved = {f"{self.secret_kind}-file": str(secret_file)} if secret_file else {}
+    def reading(self, kind: str, file: Path) -> "Connection":
+        """The same, with its token, password or proxy read from `file`."""
+        return replace(self, options=self.options | {f"{kind}-file": str(file)})
+
+    def launch(self) -> Launch:
         argv = [self.program]
-        for key, value in (self.options | saved).items():
+        for key, value in self.options.items():
             if key in _SWITCHES:
                 argv.append(f"--{key}")
             else:
@@ -57,23 +60,21 @@ def resolve(url: str | None, folder: str | None, mcp_args: list[str], host: Host
         raise UsageError("--url and --dir need a value")
     if not url and not folder:
         url, folder = _variable(host, "url"), _variable(host, "dir")
-    inherited: tuple[str, ...] = ()
     if url:
-        options, env = {"url": url} | _variables(host, "proxy") | given, {}
-        if "proxy" not in given and "@" in options.get("proxy", ""):
-            del options["proxy"]
-            inherited = ("DOCS_SEARCH_PROXY",)
+        inherited = {} if "proxy-file" in given else _variables(host, "proxy")
+        options, env = {"url": url} | inherited | given, {}
         if not given.keys() & set(_AUTH_KEYS):
             options |= _variables(host, *_AUTH_VARIABLES)
-    elif given.keys() & set(_AUTH_KEYS):
+    elif given.keys() & set(_AUTH_KEYS) or "@" in given.get("proxy", ""):
         raise UsageError("credentials are for a server: give its --url")
     else:
         options = {"dir": _library(folder, host)} | _variables(host, "db") | given
         env = {"DOCS_SEARCH_HOME": str(host.state)} if _variable(host, "home") else {}
     _validate(options)
     secret = options.pop("token", options.pop("password", None))
+    secret_proxy = options.pop("proxy") if "@" in options.get("proxy", "") else None
     options |= {key: str(host.absolute(options[key])) for key in _PATH_KEYS if key in options}
-    return Connection(_find_proxy(host), options, env, secret, inherited)
+    return Connection(_find_proxy(host), options, env, secret, secret_proxy)
 
 
 def _key_and_value(argument: str) -> tuple[str, str]:
@@ -117,11 +118,8 @@ def _validate(options: dict[str, str]) -> None:
             "the URL may not hold credentials, '?' or '#'; "
             "use --mcp-arg token= or --mcp-arg user=NAME to be asked for the secret"
         )
-    if "@" in options.get("proxy", ""):
-        raise UsageError(
-            "the proxy's password would be written into every agent's config; "
-            "set DOCS_SEARCH_PROXY instead, here and where the agents start"
-        )
+    if options.keys() >= {"proxy", "proxy-file"}:
+        raise UsageError("give proxy or proxy-file, but not both")
 
 
 def _find_proxy(host: Host) -> str:

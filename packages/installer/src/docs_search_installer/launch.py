@@ -9,7 +9,7 @@ PROXY = "docs-search-mcp"
 _ADDRESSES = {"--url", "--proxy"}
 _PUBLIC_FLAGS = _ADDRESSES | {
     *("--dir", "--db", "--workspace", "--timeout"),
-    *("--user", "--token-file", "--password-file", "--ca-bundle"),
+    *("--user", "--token-file", "--password-file", "--proxy-file", "--ca-bundle"),
 }
 _OURS = re.compile(r"docs[-_]search[-_.]mcp")
 

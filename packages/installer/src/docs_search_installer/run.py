@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from docs_search_installer import check, pi
 from docs_search_installer.agents import AGENTS
@@ -44,7 +43,9 @@ class Run:
         chosen = list(self._choose())
         if settings.connection and not chosen:
             raise InstallError("found no agent on this machine; name one with --agents")
-        result.notes += _cautions(settings.connection) if settings.connection else []
+        folder = settings.connection and settings.connection.options.get("dir")
+        if folder and not os.path.exists(folder):
+            result.notes.append(f"{folder} does not exist yet. The first note written makes it.")
         try:
             launch = self._prove(settings.connection) if settings.connection else None
             for agent, config in chosen:
@@ -111,32 +112,31 @@ class Run:
 
     def _prove(self, connection: Connection) -> Launch:
         """The command line to write, once it has been seen to work."""
-        secret, saved = connection.secret, None
-        if secret is None and connection.can_save_secret:
-            saved = self._vault.only_file(connection)
-            secret = "" if connection.secret_kind == "password" and not saved else None
-        if secret is not None:
-            return self._try(connection, self._keep(connection, secret or _ask(connection)))
-        try:
-            return self._try(connection, saved)
-        except AuthError as error:
-            if not connection.can_save_secret:
-                raise
-            if not _can_ask():
-                raise AuthError(f"{error}\n{_how_to_give(connection)}") from None
-        return self._try(connection, self._keep(connection, _ask(connection)))
+        if connection.secret_proxy:
+            connection = self._keep(connection, "proxy", connection.secret_proxy)
+        if not connection.can_save_secret:
+            return self._try(connection)
+        kind, secret = connection.secret_kind, connection.secret
+        saved = self._vault.only_file(connection)
+        if secret is None and (saved or kind == "token"):
+            try:
+                return self._try(connection.reading(kind, saved) if saved else connection)
+            except AuthError as error:
+                if not _can_ask():
+                    raise AuthError(f"{error}\n{_how_to_give(connection)}") from None
+        return self._try(self._keep(connection, kind, secret or _ask(connection)))
 
-    def _keep(self, connection: Connection, secret: str) -> Path:
-        path = self._vault.file_for(connection, secret)
+    def _keep(self, connection: Connection, kind: str, secret: str) -> Connection:
+        path = self._vault.file_for(connection, kind, secret)
         if not self._settings.dry_run:
             self._vault.save(path, secret)
-        return path
+        return connection.reading(kind, path)
 
-    def _try(self, connection: Connection, secret_file: Path | None) -> Launch:
-        launch = connection.launch(secret_file)
+    def _try(self, connection: Connection) -> Launch:
+        launch = connection.launch()
         if self._settings.check:
             try:
-                tools = check.list_tools(launch, self._host, connection.inherited)
+                tools = check.list_tools(launch, self._host)
             except InstallError as error:
                 raise type(error)(
                     f"the entry does not work, so nothing was written.\n{error}"
@@ -153,14 +153,6 @@ class Run:
         except InstallError as error:
             notes = [f"Saved secrets were left as they are: {error}"]
         self._result.notes += notes
-
-
-def _cautions(connection: Connection) -> Iterator[str]:
-    folder = connection.options.get("dir")
-    if folder and not os.path.exists(folder):
-        yield f"{folder} does not exist yet. The first note that is written makes it."
-    for name in connection.inherited:
-        yield f"{name} holds a password, so it is not in the entry. Each agent has to pass it on."
 
 
 def _can_ask() -> bool:

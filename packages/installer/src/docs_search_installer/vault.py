@@ -1,4 +1,4 @@
-"""Keeps tokens and passwords in private files, for as long as an entry points to them."""
+"""Keeps secrets in private files, for as long as an entry points to them."""
 
 import contextlib
 import hashlib
@@ -13,7 +13,7 @@ from docs_search_installer.disk import explained, read_text, write_text
 from docs_search_installer.errors import InstallError
 from docs_search_installer.models import Change
 
-_SAVED_BY_US = re.compile(r".+-[0-9a-f]{8}-\d+\.(token|password)")
+_SAVED_BY_US = re.compile(r".+-[0-9a-f]{8}-\d+\.(token|password|proxy)")
 
 
 class Vault:
@@ -27,12 +27,12 @@ class Vault:
 
     def only_file(self, connection: Connection) -> Path | None:
         """The secret saved earlier for this server and user, unless there is a choice."""
-        saved = self._saved(connection)
+        saved = self._saved(connection, connection.secret_kind)
         return saved[0] if len(saved) == 1 else None
 
-    def file_for(self, connection: Connection, secret: str) -> Path:
-        same = (path for path in self._saved(connection) if read_text(path) == secret)
-        names = (self._folder / _name(connection, str(n)) for n in itertools.count(1))
+    def file_for(self, connection: Connection, kind: str, secret: str) -> Path:
+        same = (path for path in self._saved(connection, kind) if read_text(path) == secret)
+        names = (self._folder / _name(connection, kind, str(n)) for n in itertools.count(1))
         return next(itertools.chain(same, (path for path in names if not os.path.lexists(path))))
 
     def save(self, path: Path, secret: str) -> None:
@@ -79,12 +79,12 @@ class Vault:
         ours = (path for path in self._folder.glob("*") if _SAVED_BY_US.fullmatch(path.name))
         return {path for path in ours if path.name in (text or "")}
 
-    def _saved(self, connection: Connection) -> list[Path]:
-        return sorted(self._folder.glob(_name(connection, "*")))
+    def _saved(self, connection: Connection, kind: str) -> list[Path]:
+        return sorted(self._folder.glob(_name(connection, kind, "*")))
 
 
-def _name(connection: Connection, number: str) -> str:
+def _name(connection: Connection, kind: str, number: str) -> str:
     url, user = connection.options["url"], connection.options.get("user", "")
     server = re.sub(r"\W+", "-", url.split("://")[-1], flags=re.ASCII).strip("-")[:40] or "server"
     digest = hashlib.sha256(os.fsencode(f"{url}\n{user}")).hexdigest()[:8]
-    return f"{server}-{digest}-{number}.{connection.secret_kind}"
+    return f"{server}-{digest}-{number}.{kind}"

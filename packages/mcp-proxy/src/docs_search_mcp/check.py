@@ -39,7 +39,7 @@ def diagnose(settings: Settings, watchdog: Watchdog) -> Iterator[tuple[str, str]
 def _describe(route: Route) -> Iterator[tuple[str, str]]:
     yield "server", str(route.server)
     if proxy := route.proxy:
-        origin = "the environment or system" if proxy.inherited else "--proxy or DOCS_SEARCH_PROXY"
+        origin = "the environment or system" if proxy.inherited else "a flag or DOCS_SEARCH_PROXY"
         yield "route", f"through {proxy.address} (from {origin})"
     else:
         yield "route", "direct"

@@ -71,6 +71,7 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="URL",
         help="HTTP, HTTPS or SOCKS proxy, or 'direct' ($DOCS_SEARCH_PROXY, else the system's)",
     )
+    add("--proxy-file", metavar="FILE", help="read a proxy's URL, with its password, from a file")
     add("--ca-bundle", metavar="PATH", help="PEM certificates to trust as well as the system's")
 
     add = parser.add_argument_group("a local folder, through a private server").add_argument
@@ -117,7 +118,8 @@ def _route(url: str, flags: argparse.Namespace) -> Route:
     if flags.follow_links:
         raise UsageError("--follow-links needs a folder. With a URL, give it to the server.")
     server = parse_server_url(url)
-    proxy = choose_proxy(server, flags.proxy or _variable("PROXY"))
+    chosen = _secret("proxy", flags.proxy or None, flags.proxy_file)
+    proxy = choose_proxy(server, _variable("PROXY") if chosen is None else chosen)
     bundle = flags.ca_bundle or next(filter(None, map(os.environ.get, CA_VARIABLES)), None)
     return Route(server, _credentials(flags), proxy, bundle and _absolute(bundle))
 

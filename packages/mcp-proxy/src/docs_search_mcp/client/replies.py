@@ -14,7 +14,8 @@ MAX_REPLY_BYTES = 64 * 2**20
 NOT_FOUND = "文档不存在"
 PROXY_LOGIN = (
     "The proxy wants a valid user name and password{status}. "
-    "Pass --proxy SCHEME://USER:PASSWORD@HOST:PORT, with special characters percent-encoded."
+    "Give SCHEME://USER:PASSWORD@HOST:PORT, with special characters percent-encoded, "
+    "as --proxy or in a --proxy-file."
 )
 # For servers that send no `code`. Agents' prompts match on the same texts.
 CODES = {NOT_FOUND: "not_found", "文件已存在": "exists"}
