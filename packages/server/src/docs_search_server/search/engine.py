@@ -61,6 +61,7 @@ _SCHEMA = (
     .add_bytes_field("record", stored=True)
     .build()
 )
+_OCCURS = (Occur.Must, Occur.Should, Occur.MustNot)
 
 
 class DamagedIndex(Exception):
@@ -103,7 +104,10 @@ def pattern_phrase(field: str, patterns: Sequence[str]) -> Query:
 
 
 def any_term(field: str, words: Sequence[str]) -> Query:
-    return Query.term_set_query(_SCHEMA, field, words)
+    if len(words) > 700:  # a term set is slow to set up, but then faster for each term
+        return Query.term_set_query(_SCHEMA, field, words)
+    term, either = Query.term_query, Occur.Should
+    return Query.boolean_query([(either, term(_SCHEMA, field, word, "basic")) for word in words])
 
 
 def everything() -> Query:
@@ -122,7 +126,7 @@ def combine(
     must: Iterable[Query] = (), should: Iterable[Query] = (), must_not: Iterable[Query] = ()
 ) -> Query:
     """Beside a `must`, a `should` only adds to the score; without one, any of them matches."""
-    groups = ((Occur.Must, must), (Occur.Should, should), (Occur.MustNot, must_not))
+    groups = zip(_OCCURS, (must, should, must_not), strict=True)
     return Query.boolean_query([(occur, query) for occur, group in groups for query in group])
 
 

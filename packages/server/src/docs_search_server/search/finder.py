@@ -1,5 +1,6 @@
 """Answers one query from one snapshot: exact hits, then near matches, with their snippets."""
 
+import threading
 from typing import NamedTuple
 
 from stringzilla import find
@@ -15,6 +16,8 @@ from .matching import Read
 from .snippets import quote
 
 _MAX_QUOTED_WORDS = 24
+_MAX_WAIT_SECONDS = 0.2
+_turn = threading.Semaphore(2)  # one in Python, one in tantivy
 
 
 class Match(NamedTuple):
@@ -50,6 +53,17 @@ def keywords_of(query: str) -> dict[str, str]:
 
 
 def search(snapshot: Snapshot, request: Request, read: Read) -> Matches:
+    # A search lets go of the interpreter's lock a hundred times, and threads that trade it at each
+    # are slower than a queue. The wait is bounded, so a slow search holds up no one for long.
+    queued = _turn.acquire(timeout=_MAX_WAIT_SECONDS)
+    try:
+        return _search(snapshot, request, read)
+    finally:
+        if queued:
+            _turn.release()
+
+
+def _search(snapshot: Snapshot, request: Request, read: Read) -> Matches:
     keywords, scope = list(request.keywords), _scope(snapshot, request)
     total, hits = 0, []
     if required := matching.exact(snapshot, keywords, scope, read):
