@@ -216,7 +216,21 @@ def test_variables_are_written_into_the_entry_and_flags_beat_them(machine):
 
     machine.run(*common, "--dir", "e", **env, DOCS_SEARCH_HOME="state", DOCS_SEARCH_TOKEN="t")
     assert machine.entry()["args"] == ["--dir", str(machine.project / "e")]
-    assert machine.entry()["env"] == {"DOCS_SEARCH_HOME": str(machine.project / "state")}
+    state = str(machine.project / "state")
+    assert machine.entry()["env"] == {"DOCS_SEARCH_HOME": state, "DOCS_SEARCH_URL": ""}
+
+
+def test_a_url_in_the_entrys_own_env_does_not_beat_a_new_folder(machine):
+    folder = str(machine.project)
+    entry = {"command": "docs-search-mcp", "args": ["--dir", folder]}
+    entry["env"] = {"DOCS_SEARCH_URL": "old:1", "MINE": "1"}
+    machine.write(".cursor/mcp.json", json.dumps({"mcpServers": {"docs-search": entry}}))
+    assert machine.run("--list", "--json").agents["cursor"]["target"] == "old:1"
+
+    machine.run("--dir", folder, "--no-check", "--force")
+
+    assert machine.entry()["env"] == {"DOCS_SEARCH_URL": "", "MINE": "1"}
+    assert machine.run("--list", "--json").agents["cursor"]["target"] == folder
 
 
 def test_with_no_flags_the_library_is_docs_in_this_folder(machine):

@@ -11,6 +11,7 @@ _PUBLIC_FLAGS = _ADDRESSES | {
     *("--dir", "--db", "--workspace", "--timeout"),
     *("--user", "--token-file", "--password-file", "--proxy-file", "--ca-bundle"),
 }
+_URL_VARIABLE = "DOCS_SEARCH_URL"
 _OURS = re.compile(r"docs[-_]search[-_.]mcp")
 
 
@@ -26,7 +27,13 @@ class Launch:
 
     def does_the_same_as(self, wanted: "Launch") -> bool:
         """Whether it is `wanted`, give or take variables that the user added."""
-        return self.argv == wanted.argv and wanted.env.items() <= self.env.items()
+        return self.argv == wanted.argv and wanted.despite(self.env).env.items() <= self.env.items()
+
+    def despite(self, env: Mapping[str, Any]) -> "Launch":
+        """The same, made to keep to its folder where `env` names a server, which would win."""
+        if "--dir" in self.argv and env.get(_URL_VARIABLE):
+            return Launch(self.argv, {**self.env, _URL_VARIABLE: ""})
+        return self
 
     @property
     def target(self) -> str:
@@ -36,9 +43,9 @@ class Launch:
         given = dict(self._public_options())
         bare = [word for word in self.argv[1:2] if _OURS.search(self.argv[0]) and word[:1] != "-"]
         choices = (
-            *(given.get("--url"), given.get("--dir"), *bare),
-            _without_credentials(str(self.env.get("DOCS_SEARCH_URL", ""))),
-            self.env.get("DOCS_SEARCH_DIR"),
+            given.get("--url"),
+            _without_credentials(str(self.env.get(_URL_VARIABLE) or "")),
+            *(given.get("--dir"), *bare, self.env.get("DOCS_SEARCH_DIR")),
         )
         return str(next(filter(None, choices), "./docs"))
 

@@ -96,7 +96,8 @@ class Plan:
         return outcome
 
     def _repoint(self, entry: _Entry, launch: Launch) -> None:
-        document, fields = entry.file.document, self._shape.pointed_at(launch, entry.fields)
+        document = entry.file.document
+        fields = self._shape.pointed_at(launch.despite(entry.launch.env), entry.fields)
         with _naming(entry.file.path):
             if not self._shape.is_misplaced(entry.route):
                 document.update(entry.route, fields)

@@ -133,7 +133,7 @@ class Run:
         return connection.reading(kind, path)
 
     def _try(self, connection: Connection) -> Launch:
-        launch = connection.launch()
+        launch = connection.launch().despite(self._host.env)
         if self._settings.check:
             try:
                 tools = check.list_tools(launch, self._host)
