@@ -81,10 +81,37 @@ def test_questions_get_labelled_near_matches_and_nonsense_gets_none(proxy):
         ("why did we raise the postgres connection pool?", "ops/postgres.md"),
         ("为什么要回滚支付网关", "ops2/gateway.md"),
     ]:
-        heading, label, first, *rest = proxy.ok("search", query=question).split("\n")
+        heading, label, first, *_ = proxy.ok("search", query=question).split("\n")
         assert heading.endswith("-> 0 matches (showing 0)") and label.startswith("Near matches")
-        assert first.startswith(f"1. {path} | ") and any("missing: " in line for line in rest)
+        assert first.startswith(f"1. {path} | ")
     assert 'no results for "qzxvkw"' in proxy.ok("search", query="qzxvkw")
+
+
+def test_near_match_names_only_the_missing_words_that_tell_something(proxy):
+    assert "missing: " not in proxy.ok("search", query='Why did we raise the "connection pool"?')
+    assert proxy.ok("search", query="why is redis in the connection pool?").endswith(
+        "\n   missing: redis"
+    )
+
+
+def test_empty_result_names_the_filters_that_may_be_mistyped(proxy):
+    assert 'only in cat="opps".' in proxy.ok("search", query="pool", cat="opps")
+    assert 'only in workspace="taem".' in proxy.ok("info", workspace="taem")
+    assert "only in" not in proxy.ok("search", query="qzxvkw", workspace="all")
+
+
+def test_stray_spaces_and_arguments_do_not_stop_a_read(proxy):
+    note, _, text = proxy.call("read", path=" ops/postgres.md\n", workspace=" ", why="x").blocks
+    assert (note, text) == ("Unknown argument why was ignored.\n", POSTGRES)
+    assert "query is required" in proxy.error("search", query=" ")
+
+
+def test_short_token_does_not_garble_an_error(docs, serve, agent):
+    proxy = agent("--url", serve("--token", "ost").url, "--token", "ost")
+    proxy.ok("write", filename="postgres.md", content="x")
+    assert "文件已存在: uploads/postgres.md" in proxy.error(
+        "write", filename="postgres.md", content="x"
+    )
 
 
 def test_default_search_is_under_4_kb_and_leads_to_the_next_page(docs, serve, agent):
@@ -108,6 +135,7 @@ def test_long_document_starts_with_its_outline(proxy):
 def test_wrong_path_or_section_lists_the_real_ones(proxy):
     text = proxy.error("read", path="ops/postgress.md")
     assert "文档不存在" in text and "Nearest paths:\n- ops/postgres.md" in text
+    assert "docs_search" not in proxy.error("read", path="ops/postgres.md", rev="unknown")
     assert "- Postgres > Backups" in proxy.error("read", path="ops/postgres.md", section="Backup2")
 
 

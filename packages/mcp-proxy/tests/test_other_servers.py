@@ -109,6 +109,11 @@ def test_wordy_hits_are_narrowed_to_4_kb_around_what_matters(fake, agent):
     assert text.count("【zebra】 and after") == text.count("> The inner heading\n") == 8
 
 
+def test_listed_workspace_name_is_whole_however_long(fake, agent):
+    fake.answer("list", {"docs": [hit(1) | {"ws": "w" * 255}], "workspace": "all"})
+    assert f"[{'w' * 255}]" in agent("--url", fake.url).ok("info", workspace="all")
+
+
 def test_server_without_all_is_not_passed_off_as_searching_everywhere(fake, agent):
     fake.answer("search", {"results": [hit(1)]})
     fake.answer("list", {"docs": [hit(1)]})
@@ -159,7 +164,8 @@ def test_listing_of_100_000_files_is_paged_here(fake, agent):
     docs = [{"path": f"ops{n % 100 or ''}/{n}.md", "title": "标题" * 40} for n in range(100_000)]
     fake.on("list").respond_with_data(json.dumps({"docs": docs}, ensure_ascii=False))
     proxy = agent("--url", fake.url)
-    heading, *rows = proxy.ok("info").split("\n")
+    heading, *rows, advice = proxy.ok("info").split("\n")
+    assert "pass prefix" in advice
     assert heading.startswith("100000 docs") and heading.endswith(f"docs_info offset={len(rows)}")
     assert proxy.ok("info", prefix="ops", offset=1, limit=1).startswith(
         '1000 docs (showing 2-2), cut. To go on: docs_info prefix="ops" offset=2 limit=1\n'

@@ -44,7 +44,6 @@ def test_url_forms_are_understood(settings, url, meaning):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("--url=", "not valid"),
         ("--url ftp://h", "not valid"),
         ("--url h:99999", "not valid"),
         ("--url ::1", "IPv6"),
@@ -54,7 +53,6 @@ def test_url_forms_are_understood(settings, url, meaning):
         ("--url h --proxy me:12/s3cret@p", "percent-encode"),
         ("--url h --proxy me:s3cret@p --proxy-file f", "not both"),
         ("--url h --proxy-file me:s3cret@p", "Cannot read"),
-        ("--url h --token=", "empty"),
         ("--url h --token s3cret\nx", "line break"),
         ("--url h --token s3cret --user me --password s3cret", "not both"),
         ("--url h --token s3cret --token-file f", "not both"),
@@ -73,8 +71,16 @@ def test_bad_flags_are_named_without_their_secrets(settings, flags, cause):
     assert "s3cret" not in str(raised.value)
 
 
-def test_bad_flag_exits_2(run):
-    assert "token is empty" in run("--url", "127.0.0.1:1", "--token", "", status=2)
+def test_empty_token_file_exits_2(run, tmp_path):
+    (tmp_path / "token").write_bytes(b"\n")
+    assert "token is empty" in run("--url", "127.0.0.1:1", "--token-file", "token", status=2)
+
+
+def test_empty_flags_count_as_absent(settings):
+    empty = ("--url=", "--token=", "--user=", "--password=", "--proxy=")
+    assert settings(*empty).library.path == os.path.abspath("docs")
+    route = settings(*empty, DOCS_SEARCH_URL="localhost", DOCS_SEARCH_TOKEN="t").library
+    assert (route.credentials.header, route.proxy) == ("Bearer t", None)
 
 
 def test_any_auth_flag_turns_off_all_auth_variables(settings):

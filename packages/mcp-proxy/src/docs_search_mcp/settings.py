@@ -90,7 +90,8 @@ def read_settings(argv: Sequence[str] | None) -> Settings:
         raise UsageError(f"Unknown arguments {one_line(' '.join(names))}".strip() + ". See --help.")
     if flags.timeout is not None and not 0 < flags.timeout <= LONGEST_TIMEOUT:
         raise UsageError(f"--timeout must be above 0 and at most {LONGEST_TIMEOUT} seconds.")
-    url = flags.url if flags.url is not None else _variable("URL")
+    # An empty flag counts as absent: agents put "" where a config names an unset variable.
+    url = flags.url or _variable("URL")
     return Settings(
         library=_folder(flags) if url is None else _route(url, flags),
         workspace=flags.workspace or None,
@@ -118,7 +119,7 @@ def _route(url: str, flags: argparse.Namespace) -> Route:
     if flags.follow_links:
         raise UsageError("--follow-links needs a folder. With a URL, give it to the server.")
     server = parse_server_url(url)
-    chosen = _secret("proxy", flags.proxy or None, flags.proxy_file)
+    chosen = _secret("proxy", flags.proxy, flags.proxy_file)
     proxy = choose_proxy(server, _variable("PROXY") if chosen is None else chosen)
     bundle = flags.ca_bundle or next(filter(None, map(os.environ.get, CA_VARIABLES)), None)
     return Route(server, _credentials(flags), proxy, bundle and _absolute(bundle))
@@ -126,7 +127,7 @@ def _route(url: str, flags: argparse.Namespace) -> Route:
 
 def _credentials(flags: argparse.Namespace) -> Credentials | None:
     token = _secret("token", flags.token, flags.token_file)
-    user = flags.user
+    user = flags.user or None
     password = _secret("password", flags.password, flags.password_file)
     if token is None and user is None and password is None:
         token, user, password = map(_variable, ("TOKEN", "USER", "PASSWORD"))
@@ -143,8 +144,8 @@ def _credentials(flags: argparse.Namespace) -> Credentials | None:
 
 def _secret(name: str, value: str | None, path: str | None) -> str | None:
     if path is None:
-        return value
-    if value is not None:
+        return value or None
+    if value:
         raise UsageError(f"Give either --{name} or --{name}-file, not both.")
     # The path is left out of these messages, in case it is the secret under the wrong flag.
     try:

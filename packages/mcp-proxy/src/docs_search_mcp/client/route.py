@@ -1,6 +1,7 @@
 """Decides once, at start, where requests go and through which proxy."""
 
 import ipaddress
+import re
 from typing import NamedTuple
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
@@ -10,6 +11,8 @@ from ..text import one_line
 from .credentials import Credentials, basic
 
 DIRECT = ("direct", "none", "off")
+# A shorter one also occurs inside other words by chance, such as `dev` in `device`.
+SHORT_SECRET = 8
 SERVER_PORTS = {"http": 80, "https": 443}
 PROXY_PORTS = SERVER_PORTS | dict.fromkeys(("socks4", "socks4a", "socks5", "socks5h"), 1080)
 
@@ -67,8 +70,14 @@ class Route(NamedTuple):
         text = str(value)
         for credentials in (self.credentials, self.proxy and self.proxy.credentials):
             if credentials and credentials.secret:
-                text = text.replace(credentials.value, "***").replace(credentials.secret, "***")
+                text = _hidden(_hidden(text, credentials.value), credentials.secret)
         return one_line(text)
+
+
+def _hidden(text: str, secret: str) -> str:
+    if len(secret) >= SHORT_SECRET:
+        return text.replace(secret, "***")
+    return re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", text, flags=re.ASCII)
 
 
 def parse_server_url(url: str) -> Address:

@@ -13,6 +13,7 @@ CHOICES_BYTES = 4000
 SUGGESTIONS = 5
 # For servers that send no `detail`.
 NEXT_STEPS = {
+    "not_found": "Find paths with docs_search or docs_info.",
     "exists": 'Pass if_exists="overwrite" to replace it, or "keep" to save beside it.',
     "stale_rev": "Nothing was changed. Read the note again, and redo your edit on that.",
 }
@@ -20,14 +21,16 @@ NEXT_STEPS = {
 
 def advise(refusal: Refused, library: Library, arguments: Arguments) -> str:
     lines = [str(refusal)]
+    if refusal.code in NEXT_STEPS and "detail" not in refusal.reply:
+        lines.append(NEXT_STEPS[refusal.code])
     if refusal.code == "not_found" and "path" in arguments:
-        lines = [lines[0].replace(NOT_FOUND, f"{NOT_FOUND}: {one_line(arguments['path'], 300)}", 1)]
+        lines[0] = lines[0].replace(
+            NOT_FOUND, f"{NOT_FOUND}: {one_line(arguments['path'], 300)}", 1
+        )
         paths = refusal.reply.get("suggestions")
         if paths is None and "rev" not in arguments:
             paths = _nearest_paths(library, arguments["path"])
-        lines += _choices("Nearest paths", paths) or ["Find paths with docs_search or docs_info."]
-    elif refusal.code in NEXT_STEPS and "detail" not in refusal.reply:
-        lines.append(NEXT_STEPS[refusal.code])
+        lines += _choices("Nearest paths", paths)
     return "\n".join(lines + _choices("Sections", refusal.reply.get("candidates")))
 
 
@@ -35,7 +38,7 @@ def _choices(heading: str, names: object) -> list[str]:
     if not names or not isinstance(names, list):
         return []
     rows = fit_rows((f"- {one_line(name)}" for name in names), CHOICES_BYTES)
-    share = "" if len(rows) == len(names) else f" (the first {len(rows)} of {len(names)})"
+    share = "" if len(rows) == len(names) else f" (the first {len(rows)})"
     return [f"{heading}{share}:", *rows]
 
 

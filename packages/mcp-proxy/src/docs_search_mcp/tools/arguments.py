@@ -10,6 +10,7 @@ from ..text import one_line
 Arguments = dict[str, Any]
 
 LARGEST_NUMBER = 10**9
+_ABSENT = (None, "")
 
 
 class Argument(NamedTuple):
@@ -21,6 +22,7 @@ class Argument(NamedTuple):
     """The server feature without which it is neither offered nor accepted."""
     choices: Mapping[str, str | None] = {}
     """Each allowed value, with the feature that it needs."""
+    trimmed: bool = False
 
     def schema(self, features: frozenset[str]) -> dict[str, Any]:
         # Type, description and enum are the only keywords that every model vendor accepts.
@@ -38,7 +40,7 @@ class Argument(NamedTuple):
             if (word := str(value).lower()) in ("true", "false", "1", "0"):
                 return word in ("true", "1")
         elif type(value) in (str, int):
-            return self._text(str(value))
+            return self._text(str(value).strip() if self.trimmed else str(value))
         raise UsageError(f"{self.name} must be of type {self.type}, not {one_line(value, 60)}.")
 
     def _text(self, text: str) -> str:
@@ -56,16 +58,16 @@ def has(features: frozenset[str], feature: str | None) -> bool:
     return feature is None or feature in features
 
 
+def unknown_arguments(known: Mapping[str, Argument], sent: Arguments) -> str:
+    names = [name for name, value in sent.items() if name not in known and value not in _ABSENT]
+    return one_line(", ".join(names), 40)
+
+
 def check_arguments(known: Mapping[str, Argument], sent: Arguments) -> Arguments:
     """Drops null, empty, zero and false, which strict models send for what they leave out."""
     checked = {}
     for name, value in sent.items():
-        if value is None or value == "":
-            continue
-        if name not in known:
-            # A mistyped `section`, if ignored, would overwrite a whole note.
-            raise UsageError(f"Unknown argument {one_line(name, 60)}. See the tool's schema.")
-        if converted := known[name].convert(value):
+        if name in known and value not in _ABSENT and (converted := known[name].convert(value)):
             checked[name] = converted
     for name, argument in known.items():
         if argument.required and name not in checked:

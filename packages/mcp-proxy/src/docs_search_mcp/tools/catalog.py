@@ -50,8 +50,8 @@ def _by_name(*arguments: Argument) -> dict[str, Argument]:
     return {argument.name: argument for argument in arguments}
 
 
-WORKSPACE = Argument("workspace", "A separate library; omit for the usual one")
-WORKSPACES = Argument("workspace", "A separate library, or all; omit for the usual one")
+WORKSPACE = Argument("workspace", "A separate library; omit for the usual one", trimmed=True)
+WORKSPACES = WORKSPACE._replace(description="A separate library, or all; omit for the usual one")
 CAT = Argument("cat", "Top-level folder")
 PREFIX = Argument("prefix", "Folder, like ops/db")
 IF_REV = Argument("if_rev", "Fail unless the note is still at this rev", feature="revisions")
@@ -63,7 +63,7 @@ _TOOLS = (
         "as a substring, in any language or case.",
         search.search,
         _by_name(
-            Argument("query", "Keywords, separated by spaces", required=True),
+            Argument("query", "Keywords, separated by spaces", required=True, trimmed=True),
             Argument("limit", f"Default {search.DEFAULT_LIMIT}, max {search.MAX_LIMIT}", "integer"),
             CAT,
             PREFIX._replace(feature="paging"),
@@ -78,7 +78,7 @@ _TOOLS = (
         "pages, the first with an outline.",
         read.read,
         _by_name(
-            Argument("path", "As in a hit, like ops/db.md", required=True),
+            Argument("path", "As in a hit, like ops/db.md", required=True, trimmed=True),
             Argument("section", "A heading, or A > B", feature="sections"),
             Argument("from_line", "First line, from 1", "integer"),
             Argument("max_lines", "Number of lines", "integer"),
@@ -111,7 +111,7 @@ _TOOLS = (
         "Delete a note under uploads/. Other documents cannot be deleted.",
         write.delete,
         _by_name(
-            Argument("path", "Like uploads/pool-size.md", required=True),
+            Argument("path", "Like uploads/pool-size.md", required=True, trimmed=True),
             IF_REV,
             Argument("purge", "Also erase its history, for good", "boolean", feature="history"),
             WORKSPACE,
@@ -136,7 +136,12 @@ _TOOLS = (
             ),
             Argument("limit", f"Default {info.DEFAULT_LIMIT}, max {info.MAX_LIMIT}", "integer"),
             Argument("offset", "Rows to skip", "integer"),
-            Argument("path", "For history: a note; omit for deleted notes", feature="history"),
+            Argument(
+                "path",
+                "For history: a note; omit for deleted notes",
+                feature="history",
+                trimmed=True,
+            ),
             WORKSPACES,
         ),
         read_only=True,

@@ -7,7 +7,7 @@ from ..errors import UsageError
 from ..text import fit_rows, one_line, to_json, wire_size
 from .arguments import Arguments
 from .library import Library
-from .render import ROWS_BYTES, file_size, label, next_call, workspace_notes
+from .render import ROWS_BYTES, file_size, filter_notes, label, next_call, workspace_notes
 
 DEFAULT_LIMIT = 200
 MAX_LIMIT = 1000
@@ -35,7 +35,12 @@ def _list(library: Library, arguments: Arguments) -> str:
         total, docs = len(docs), docs[offset:]
     dated = arguments.get("sort") == "updated"
     rows = [f"- {label(doc)} ({_measures(doc, dated)})" for doc in docs[:limit]]
-    return "\n".join(_page("docs", rows, total, arguments) + workspace_notes(library, reply))
+    notes = workspace_notes(library, reply)
+    if not total:
+        notes += filter_notes(library, arguments)
+    elif total > MAX_LIMIT and not offset:
+        notes.append('Rather than page on, search or pass prefix. mode="stats" names the folders.')
+    return "\n".join(_page("docs", rows, total, arguments) + notes)
 
 
 def _history(library: Library, arguments: Arguments) -> str:

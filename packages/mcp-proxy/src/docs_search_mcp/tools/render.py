@@ -13,7 +13,7 @@ REPEATED_BYTES = 2500
 
 def label(row: Json, title_width: int = 100) -> str:
     """`PATH [WS] | TITLE`."""
-    workspace = f" [{one_line(row['ws'], 200)}]" if row.get("ws") else ""
+    workspace = f" [{one_line(row['ws'])}]" if row.get("ws") else ""
     return f"{one_line(row['path'])}{workspace} | {one_line(row.get('title') or '', title_width)}"
 
 
@@ -31,6 +31,16 @@ def workspace_notes(library: Library, reply: Json) -> list[str]:
     if reply.get("workspace") != EVERY_WORKSPACE:
         return ['This server cannot span workspaces, so "all" gave only one. Name each in turn.']
     return ['To read one, pass the name in [] as workspace, or "." (the default library) if none.']
+
+
+def filter_notes(library: Library, arguments: Arguments) -> list[str]:
+    """For an empty result, which is also what a mistyped folder or workspace gives."""
+    filters = {name: arguments.get(name) for name in ("cat", "prefix")}
+    if library.workspace != EVERY_WORKSPACE:
+        filters["workspace"] = library.workspace
+    if not (spelled := one_line(_spell(filters), 300)):
+        return []
+    return [f'This looked only in {spelled}. docs_info mode="stats" names what there is.']
 
 
 def file_size(size: object) -> str:

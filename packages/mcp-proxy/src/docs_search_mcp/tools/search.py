@@ -1,17 +1,24 @@
 """docs_search: exact hits first, then near matches set apart."""
 
+import re
 from typing import NamedTuple
 
 from ..client.replies import Json, rows_of
 from ..text import fit_rows, one_line
 from .arguments import Arguments
 from .library import Library
-from .render import ROWS_BYTES, label, next_call, workspace_notes
+from .render import ROWS_BYTES, filter_notes, label, next_call, workspace_notes
 
 DEFAULT_LIMIT = 8
 MAX_LIMIT = 20
 # The default eight hits and the lines around them stay under 4 KB.
 CHARACTERS_PER_HIT = 470
+# That a near match lacks one of a question's own words tells nothing about it.
+QUESTION_WORDS = re.compile(
+    "a|an|and|are|can|did|do|does|for|ha[ds]|have|how|i|in|is|it|my|of|on|or|our|should|the|to|was"
+    "|we|were|what|when|where|which|who|why|with|为什么|什么|怎么|如何"
+)
+_OPENING, _CLOSING = "\"'`“‘(（", "\"'`”’)）?？!！,，.。:：;；"
 
 
 class Widths(NamedTuple):
@@ -52,13 +59,14 @@ def search(library: Library, arguments: Arguments) -> list[str]:
 
     lines = [f'"{query}" -> {total} matches (showing {len(exact)})', *exact]
     if loose:
-        lines += ["Near matches (not every keyword occurs as typed):", *loose]
-    if not rows:
+        lines += ["Near matches (missing = not there as typed; another form may be):", *loose]
+    if total and not rows:
+        lines.append(f"offset={offset} is past the last match.")
+    elif not rows:
         lines.append(
-            f"offset={offset} is past the last match."
-            if total
-            else f'no results for "{query}". Try fewer or other keywords, or browse with docs_info.'
+            f'no results for "{query}". Try fewer or other keywords, or browse with docs_info.'
         )
+        lines += filter_notes(library, arguments)
     elif offset + len(exact) < total:
         if "paging" in library.features:
             more = "More: " + next_call("docs_search", arguments, offset=offset + len(exact))
@@ -88,9 +96,21 @@ def _hit(number: int, hit: Json, widths: Widths) -> str:
     text = f"{number}. {label(hit, widths.title)}{line}\n   {snippet}"
     if section := hit.get("section"):
         text += f"\n   section: {_innermost(str(section), widths.section)}"
-    if (missing := hit.get("missing")) and isinstance(missing, list):
-        text += f"\n   missing: {one_line(', '.join(map(str, missing)), widths.missing)}"
+    if missing := _missing(hit):
+        text += f"\n   missing: {one_line(', '.join(missing), widths.missing)}"
     return text
+
+
+def _missing(hit: Json) -> list[str]:
+    """The server's list is literal: it has `why`, and `pool?` beside a snippet with `pool`."""
+    keywords = hit.get("missing")
+    seen = re.sub("[【】]", "", f"{hit.get('title')} {hit.get('snippet')}").casefold()
+    return [
+        keyword
+        for keyword in (map(str, keywords) if isinstance(keywords, list) else ())
+        if (word := keyword.lstrip(_OPENING).rstrip(_CLOSING).casefold()) not in seen
+        and not QUESTION_WORDS.fullmatch(word)
+    ]
 
 
 def _around_match(snippet: str, width: int) -> str:

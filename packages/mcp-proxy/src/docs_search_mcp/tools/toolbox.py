@@ -9,7 +9,7 @@ from ..errors import Failure, Refused, UsageError
 from ..servers import Server
 from ..text import RESULT_BYTES, fit_text, wire_size
 from .advice import advise
-from .arguments import Arguments, check_arguments, features_needed
+from .arguments import Arguments, check_arguments, features_needed, unknown_arguments
 from .catalog import INSTRUCTIONS, READ_ONLY, TOOLS, WHEN_TO_WRITE, Tool
 from .library import Library
 
@@ -29,13 +29,19 @@ class Toolbox:
             self._server.api().transport()
 
     def call(self, tool: Tool, sent: Arguments, deadline: Deadline) -> dict[str, Any]:
+        unknown = unknown_arguments(tool.arguments, sent)
         try:
+            if unknown and not tool.read_only:
+                # A mistyped `section`, if ignored, would overwrite a whole note.
+                raise UsageError(f"Unknown argument {unknown}. See the tool's schema.")
             blocks, failed = self._run(tool, sent, deadline), False
         except Failure as failure:
             # In words too: some clients do not show the model `isError`.
             blocks, failed = [f"Error: {failure}"], True
         if len(blocks) == 1 and wire_size(blocks[0]) > RESULT_BYTES:
             blocks = [fit_text(OVERSIZED + blocks[0], RESULT_BYTES)]
+        if unknown and tool.read_only:
+            blocks.insert(0, f"Unknown argument {unknown} was ignored.\n")
         return {"content": [{"type": "text", "text": text} for text in blocks], "isError": failed}
 
     def _run(self, tool: Tool, sent: Arguments, deadline: Deadline) -> list[str]:
