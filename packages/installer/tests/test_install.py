@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from docs_search_installer.agents import AGENTS
 from docs_search_installer.disk import Disk
 from docs_search_installer.errors import InstallError
 from docs_search_installer.models import Change
@@ -218,6 +219,14 @@ def test_variables_are_written_into_the_entry_and_flags_beat_them(machine):
     assert machine.entry()["args"] == ["--dir", str(machine.project / "e")]
     state = str(machine.project / "state")
     assert machine.entry()["env"] == {"DOCS_SEARCH_HOME": state, "DOCS_SEARCH_URL": ""}
+
+
+@pytest.mark.parametrize("agent", [agent.name for agent in AGENTS])
+def test_every_agents_entry_carries_the_variables_that_it_needs(machine, agent):
+    flags = ("--dir", "d", "--agents", agent, "--no-check", "--json")
+    added = machine.run(*flags, DOCS_SEARCH_HOME="state").agents[agent]
+    assert "DOCS_SEARCH_HOME" in machine.read(added["path"])
+    assert machine.run(*flags, DOCS_SEARCH_HOME="state").statuses == {agent: "unchanged"}
 
 
 def test_a_url_in_the_entrys_own_env_does_not_beat_a_new_folder(machine):

@@ -69,7 +69,8 @@ class Keyed:
         return lookup(entry, ("enabled",)) is False or lookup(entry, ("disabled",)) is True
 
     def new(self, launch: Launch) -> dict[str, Any]:
-        return self.pointed_at(launch, self._blank()) | copy.deepcopy(dict(self.initial))
+        entry = self.pointed_at(launch, self._blank())
+        return entry | {k: copy.deepcopy(v) for k, v in self.initial.items() if k not in entry}
 
     def pointed_at(self, launch: Launch, entry: Any) -> dict[str, Any]:
         """`entry` with our command line. The user's own fields, such as approvals, stay."""
