@@ -2,10 +2,12 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 import sysconfig
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -15,8 +17,16 @@ SCRIPTS = Path(sysconfig.get_path("scripts"))
 REPO = Path(__file__).parents[2]
 
 
-def command(name):
-    return str(SCRIPTS / (name + (".exe" if sys.platform == "win32" else "")))
+def command(name, scripts=SCRIPTS):
+    return str(Path(scripts, name + (".exe" if sys.platform == "win32" else "")))
+
+
+def original_command(name):
+    """A command of docs-search 1.5.0. Skips the test if that is not at hand."""
+    scripts = os.environ.get("DOCS_SEARCH_ORIGINAL")
+    if not scripts:
+        pytest.skip("DOCS_SEARCH_ORIGINAL does not name the commands of docs-search 1.5.0")
+    return command(name, os.path.abspath(scripts))
 
 
 def clean_env(home, **extra):
@@ -29,13 +39,14 @@ class Server:
     """A `docs-search-web` process on a free loopback port."""
 
     def __init__(self, docs, home, *flags, env=None):
+        program = self._program()
         self.docs, self.home = Path(docs), Path(home)
         self.docs.mkdir(parents=True, exist_ok=True)
         environment = clean_env(home, **(env or {}))
         self.log = self.home / f"server-{time.monotonic_ns()}.log"
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(
-                [command("docs-search-web"), str(docs), "--port", "0", "--no-browser", *flags],
+                [*program, str(docs), "--no-browser", *flags],
                 env=environment,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -45,11 +56,18 @@ class Server:
         self.http.trust_env = False
         self.url = self._wait_for_address()
 
+    def _program(self):
+        return [command("docs-search-web"), "--port", "0"]
+
+    def _address(self):
+        found = re.search(r"Listening on (http://\S+?)/?\s", self.output())
+        return found and found[1]
+
     def _wait_for_address(self):
         deadline = time.monotonic() + 60
         while self.process.poll() is None and time.monotonic() < deadline:
-            if found := re.search(r"Listening on (http://\S+?)/?\s", self.output()):
-                return found[1]
+            if address := self._address():
+                return address
             time.sleep(0.01)
         self.stop()
         raise RuntimeError(f"the server did not start:\n{self.output()}")
@@ -74,6 +92,21 @@ class Server:
 
     def __exit__(self, *_):
         self.stop()
+
+
+class OriginalServer(Server):
+    """The `docs-search-web` of docs-search 1.5.0."""
+
+    def _program(self):
+        # It cannot say which port it took, so one is chosen for it.
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self._port = free.getsockname()[1]
+        return [original_command("docs-search-web"), "--port", str(self._port)]
+
+    def _address(self):
+        with suppress(ConnectionRefusedError), socket.create_connection(("127.0.0.1", self._port)):
+            return f"http://127.0.0.1:{self._port}"
+        return None
 
 
 @pytest.fixture
