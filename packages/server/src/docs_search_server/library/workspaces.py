@@ -23,8 +23,7 @@ class Workspaces:
             listed = os.listdir(self._folder)
         except FileNotFoundError:
             return []
-        usable = filter(_is_utf8, listed)
-        return sorted(n for n in usable if access.allows(n) and os.path.isdir(self._root(n)))
+        return sorted(name for name in filter(access.allows, listed) if self._exists(name))
 
     def to_read(self, scope: Scope, indexed: Iterable[str]) -> list[Shelf]:
         """A workspace that is gone but `indexed` is included, so that the index forgets it."""
@@ -32,13 +31,12 @@ class Workspaces:
             names = {"", *indexed, *self.names(scope.access)}
             return [self._shelf(name) for name in sorted(names) if scope.access.allows(name)]
         name = self._allowed(scope)
-        known = not name or name in self._shelves or os.path.isdir(self._root(name))
-        return [self._shelf(name)] if known else []
+        return [self._shelf(name)] if not name or self._exists(name) else []
 
     def one(self, scope: Scope) -> Shelf:
         """Not remembered unless it exists, since a request can name anything."""
         name = self._allowed(scope)
-        return self._shelf(name) if os.path.isdir(self._root(name)) else self._new(name)
+        return self._shelf(name) if not name or self._exists(name) else self._new(name)
 
     def to_write(self, scope: Scope) -> Shelf:
         if scope.access.read_only:
@@ -65,6 +63,9 @@ class Workspaces:
             detail = f"This token can use only: {', '.join(allowed)}. Name one as the workspace."
             raise DocsSearchError("forbidden_workspace", detail)
         return name
+
+    def _exists(self, name: str) -> bool:
+        return name in self._shelves or (_is_utf8(name) and os.path.isdir(self._root(name)))
 
     def _root(self, name: str) -> str:
         return f"{self._folder}{os.sep}{name}{os.sep}docs" if name else self._settings.docs

@@ -32,7 +32,7 @@ class Heading(NamedTuple):
 def headings(text: str) -> list[Heading]:
     found: list[Heading] = []
     padded = f"\n{text}\n"  # so a newline's offset here is its next line's offset in `text`
-    front = _front_matter(text)
+    front = front_matter(text)
     position = floor = front.end() if front else 0
     line = counted = 0
     while len(found) < MAX_HEADINGS and (marker := _MARKER.search(padded, position)):
@@ -58,7 +58,7 @@ def headings(text: str) -> list[Heading]:
 
 
 def title(text: str, outline: list[Heading], file_name: str) -> str:
-    if (front := _front_matter(text)) and (given := _FRONT_TITLE.search(front[2])):
+    if (front := front_matter(text)) and (given := _FRONT_TITLE.search(front[2])):
         words = given[1].strip()
         if len(words) > 1 and words[0] == words[-1] and words[0] in "\"'":
             words = words[1:-1].replace("''" if words[0] == "'" else '\\"', words[0])
@@ -67,7 +67,7 @@ def title(text: str, outline: list[Heading], file_name: str) -> str:
     return next((each.title for each in outline if each.level == 1 and each.title), file_name)
 
 
-def _front_matter(text: str) -> re.Match[str] | None:
+def front_matter(text: str) -> re.Match[str] | None:
     block = _FRONT_MATTER.match(text)
     return block if block and _FRONT_KEY.search(block[2]) else None
 

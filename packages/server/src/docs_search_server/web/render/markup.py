@@ -16,7 +16,7 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
-from ...text.markdown import front_matter_end
+from ...text.markdown import front_matter
 from .addresses import Place, anchor_of
 from .inert import TAGS, cleaned
 
@@ -32,7 +32,7 @@ _NOT_A_TAG = re.compile(rf"<!--.*?(?:-->|\Z)|<(?!{_TAG})[^<>]*>?", re.S)
 
 def render(text: str, first_line: int, definitions: str, workspace: str, path: str) -> str | None:
     """None if the HTML would be too much for a browser."""
-    front = text[: front_matter_end(text)] if first_line == 1 else ""
+    front = block[0] if first_line == 1 and (block := front_matter(text)) else ""
     env: EnvType = {}
     _PARSER.parse(definitions, env)
     tokens = _PARSER.parse(text[len(front) :], env)
