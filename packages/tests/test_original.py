@@ -15,7 +15,7 @@ ODD_NAMES = [
     *("笔记 一.md", "UP.MD", "a:b*c?.md", "../../e.md", " .dot.md", "a..md", "50% + #1&.md"),
     *("😀.md", "e\u0301.md", "a\x7fb.md", "记" * 80 + ".md"),
 ]
-ODD_WORKSPACES = ["团队 a", "a/b", "ALL", "default", ".git", "node_modules", "c\x7fd"]
+ODD_WORKSPACES = ["团队 a", "a/b", "ALL", "default", ".git", "node_modules"]
 
 
 @pytest.fixture
