@@ -3,6 +3,7 @@
 import http.client
 import json
 import re
+import select
 import signal
 import socket
 import subprocess
@@ -64,6 +65,13 @@ def head(line, *headers):
 def upload_head(name, length, *headers):
     line = f"POST /api/upload?filename={name}&if_exists=overwrite"
     return head(line, f"Content-Length: {length}", *headers)
+
+
+def big_document(server):
+    """Gives the request for it. It lies in a workspace of its own, so it is never indexed."""
+    (folder := server.home / ".docs-search/workspaces/big/docs").mkdir(parents=True)
+    (folder / "big.md").write_bytes(BIG.encode())
+    return head("GET /api/show?path=big.md&ws=big")
 
 
 def read_reply(client):
@@ -240,24 +248,23 @@ def test_cors_is_only_for_a_named_site(server, guarded):
 
 def test_idle_and_slow_clients_starve_no_one(serve):
     server = serve()
-    (server.docs / "big.md").write_bytes(BIG.encode())
-    unread = head("GET /api/show?path=big.md")
+    ask_for_big = big_document(server)
     more_than_threads = listener.THREADS + 2
     stalls = [b""] * 200 + [
         b"GET /api/st",
         upload_head("a.md", 9) + b"x",
-        unread,
+        ask_for_big,
     ] * more_than_threads
     with ExitStack() as clients:
         last = [clients.enter_context(connect(server, data)) for data in stalls][-1]
-        assert server.get("stats").json()["count"] == 1
+        assert server.get("stats").json()["count"] == 0
         assert read_reply(last)[1]["body"] == BIG
 
 
 def test_a_client_that_asks_on_and_reads_nothing_is_cut_off(serve):
     server = serve()
-    (server.docs / "big.md").write_bytes(BIG.encode())
-    with connect(server, head("GET /api/show?path=big.md") * 20) as client:
+    ask_for_big = big_document(server)
+    with connect(server, ask_for_big * 20) as client:
         eventually(lambda: server.output().count("/api/show") >= 2)
         assert 2 <= read_to_end(client).count(b"HTTP/1.1 200") < 20
 
@@ -291,6 +298,7 @@ def test_silent_clients_are_dropped_in_time_even_with_a_reply_unread(monkeypatch
         running.stop()
         thread.join()
         running._server.task_dispatcher.shutdown()
+        running._health.shutdown()
         running._server.trigger.close()
 
 
@@ -298,14 +306,14 @@ def test_silent_clients_are_dropped_in_time_even_with_a_reply_unread(monkeypatch
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
 def test_stopping_finishes_the_requests_under_way(serve, stop):
     server = serve()
-    (server.docs / "big.md").write_bytes(BIG.encode())
+    ask_for_big = big_document(server)
     server.post("upload", "old", filename="a.md")
     lock = FileLock(server.docs / ".docs-search-history/lock")
     with (
         lock.acquire(),
         connect(server),
         connect(server, upload_head("a.md", 3) + b"new") as running,
-        connect(server, head("GET /api/show?path=big.md")) as reading,
+        connect(server, ask_for_big) as reading,
         connect(server, upload_head("b.md", 4) + b"ha") as arriving,
     ):
         server.process.send_signal(stop)
@@ -314,6 +322,8 @@ def test_stopping_finishes_the_requests_under_way(serve, stop):
         lock.release()
         assert read_reply(running)[0] == read_reply(arriving)[0] == 200
         assert read_reply(reading)[1]["body"] == BIG
+        for answered in (running, reading, arriving):
+            answered.close()
         assert server.process.wait(20) == 0
     assert [(server.docs / f"uploads/{n}.md").read_bytes() for n in "ab"] == [b"new", b"half"]
     assert server.output().count("POST /api/upload 200") == 3
@@ -330,6 +340,18 @@ def test_a_busy_client_cannot_keep_a_stopping_server_up(serve):
         slow.sendall(b"lf")
         assert read_reply(slow)[0] == 200
     assert server.process.wait(20) == 0
+
+
+def test_health_answers_while_every_worker_waits(server):
+    server.post("upload", "old", filename="held.md")
+    with ExitStack() as stack:
+        with FileLock(server.docs / ".docs-search-history/lock"):
+            write = upload_head("held.md", 1) + b"x"
+            held = [stack.enter_context(connect(server, write)) for _ in range(listener.THREADS)]
+            queued = stack.enter_context(connect(server, head("GET /api/stats")))
+            assert exchange(server, head("GET /healthz")) == (200, {"ok": True})
+            assert select.select([*held, queued], [], [], 0)[0] == []
+        assert {read_reply(client)[0] for client in [*held, queued]} == {200}
 
 
 def test_health_needs_no_auth_and_metrics_count_by_route(guarded):

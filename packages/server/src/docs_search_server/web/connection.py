@@ -44,6 +44,7 @@ class _StorageFailure(Error):
 class _Request(HTTPRequestParser):
     admits: Callable[[str], bool]
     headers: dict[str, str]
+    path = ""  # until the request line has been understood
     body_refused = False
 
     def parse_header(self, header_plus: bytes) -> None:

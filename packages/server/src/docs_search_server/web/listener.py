@@ -11,10 +11,11 @@ from typing import Any, cast
 from flask import Flask
 from waitress import wasyncore
 from waitress.server import create_server
+from waitress.task import ThreadedTaskDispatcher
 
 from ..errors import DocsSearchError
 from ..models import MAX_NOTE_BYTES
-from .connection import MAX_CONNECTIONS, connection_class
+from .connection import MAX_CONNECTIONS, Connection, connection_class
 
 THREADS = 16
 MAX_HEADER_BYTES = 128 * 1024
@@ -47,6 +48,10 @@ class Listener:
         )
         self._server = cast(Any, server)
         self._server.channel_class = connection_class(admits)
+        # A thread of its own, since every worker may be waiting for the first index.
+        self._health = ThreadedTaskDispatcher()
+        self._health.set_thread_count(1)
+        self._server.add_task = self._dispatch
         self._stopping = False
         self.port = int(self._server.effective_port)
 
@@ -68,6 +73,10 @@ class Listener:
             self._poll(0.05)
             if not any(each.busy for each in self._server.active_channels.values()):
                 break
+
+    def _dispatch(self, connection: Connection) -> None:
+        is_probe = connection.requests[0].path == "/healthz"
+        (self._health if is_probe else self._server.task_dispatcher).add_task(connection)
 
     def _accept_the_queue(self) -> None:
         """These clients have connected, and may have sent a write. Closing would reset them."""
