@@ -1,8 +1,16 @@
 """Searching and reading in a real browser."""
 
+import json
+import os
 import re
+import shlex
+import subprocess
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler
+
+import pytest
+
+from harness import clean_env, command
 
 FOUND = """() => {
   const [range] = CSS.highlights.get("found");
@@ -202,11 +210,48 @@ def test_every_text_has_both_languages(visit):
         assert set(re.findall(r"{\w+}", english)) == set(re.findall(r"{\w+}", chinese)), key
 
 
-def test_the_install_command_names_the_user_and_never_the_password(visit, expect, serve):
+def install_from(page, home, secret):
+    """Runs the page's command on a terminal, answers its prompt, and gives Cursor's arguments."""
+    pty = pytest.importorskip("pty", exc_type=ImportError)
+    page.get_by_role("button", name="Connect an agent").first.click()
+    program, *flags = shlex.split(page.locator("dialog pre").first.inner_text())
+    (home / ".cursor").mkdir(parents=True)
+    near, far = pty.openpty()
+    with (
+        open(near, "r+b", buffering=0) as terminal,
+        subprocess.Popen(
+            [command(program), *flags],
+            env=clean_env(home),
+            cwd=home,
+            stdin=far,
+            stdout=subprocess.PIPE,
+            stderr=far,
+            start_new_session=True,  # or it would ask on the terminal that runs the tests
+        ) as installer,
+    ):
+        os.close(far)
+        shown = b""
+        while not shown.endswith(b": "):
+            shown += terminal.read(1024)
+        terminal.write(f"{secret}\n".encode())
+        assert b"lists 5 tools" in installer.communicate(timeout=60)[0]
+    config = (home / ".cursor/mcp.json").read_text(encoding="utf-8")
+    assert secret not in config
+    return json.loads(config)["mcpServers"]["docs-search"]["args"]
+
+
+def test_the_install_command_connects_an_agent(visit, site, tmp_path):
+    page = visit("?ws=blue", token="limited")
+    arguments = install_from(page, tmp_path, site.tokens["limited"])
+    assert arguments[:-1] == ["--url", site.url, "--workspace", "blue", "--token-file"]
+
+
+def test_the_install_command_names_the_user_and_never_the_password(visit, expect, serve, tmp_path):
     server = serve("--user", "ops", "--password", "s3cret")
     url = server.url.replace("//", "//ops:s3cret@")
     page = visit("?ws=a+b;c", url=url, http_credentials=None)
-    page.get_by_role("button", name="Connect an agent").first.click()
+    arguments = install_from(page, tmp_path / "agent", "s3cret")
+    assert {"ops", "a b;c", "--password-file"} <= set(arguments)
     expect(page.locator("dialog pre").first).to_have_text(
         f'docs-search-install --url {server.url} --mcp-arg user=ops --mcp-arg "workspace=a b;c"'
     )

@@ -124,6 +124,19 @@ def test_a_draft_outlives_a_search_a_reload_and_the_note_itself(visit, expect, s
     expect(page.locator(".drafts")).to_be_empty()
 
 
+def test_a_save_that_ends_after_leaving_the_editor_leaves_no_draft(visit, expect, site):
+    file = site.put("uploads/slow.md", "old")
+    page, held = visit("?doc=uploads/slow.md&view=edit"), []
+    page.route("**/api/upload?*", lambda route: held.append(route))
+    page.get_by_label("Text of the note").fill("new")
+    press(page, "Save")
+    page.get_by_role("searchbox").fill("pool")
+    expect(page.locator(".drafts")).to_contain_text("slow.md")
+    held[0].continue_()
+    expect(page.locator(".drafts")).to_be_empty()
+    assert file.read_bytes() == b"new" and page.url.endswith("?q=pool")
+
+
 def test_a_new_note_replaces_nothing_and_keeps_its_text_through_failures(visit, expect, site):
     taken = site.put("uploads/taken.md", "theirs")
     page = visit("?view=edit")

@@ -10,10 +10,7 @@ import { workspaceSelect } from "./workspaces.js";
 
 let known;
 
-/**
- * Asked afresh, except between keystrokes. Wait for it before a search or a list: while one
- * request indexes a large change, the server answers the others from the older index.
- */
+/** Asked afresh, except between keystrokes. */
 export async function statsOf({ ws }, { signal, typed }) {
   if (!typed || !known || known.ws !== ws) {
     known = { ws, stats: await get("api/stats", { ws }, signal) };

@@ -20,8 +20,8 @@ export async function browseView(route, context) {
     const sort = prefix === NOTES ? "updated" : "title";
     return get("api/list", { ws, prefix, sort, ...range }, context.signal);
   };
-  const stats = await statsOf(route, context);
-  const [{ docs, total }, notes] = await Promise.all([
+  const [stats, { docs, total }, notes] = await Promise.all([
+    statsOf(route, context),
     list(folder, { limit: PAGE, offset }),
     !folder && !offset && list(NOTES, { limit: RECENT }),
   ]);

@@ -1,7 +1,7 @@
 // Writes a new note or edits one. Whatever fails, the typed text stays.
 
 import { access } from "../access.js";
-import { go, link } from "../address.js";
+import { currentRoute, go, link } from "../address.js";
 import { Failure, get, post } from "../api.js";
 import { articleOf } from "../article.js";
 import { breadcrumbs } from "../breadcrumbs.js";
@@ -9,7 +9,7 @@ import { action } from "../controls.js";
 import { confirmed } from "../dialog.js";
 import { diffOf } from "../diff.js";
 import { el, fill, notice } from "../dom.js";
-import { draftOf, setDraft } from "../drafts.js";
+import { draftOf, setDraft, showDrafts } from "../drafts.js";
 import { t } from "../language.js";
 import { asTyped, withLineEndsOf } from "../line-ends.js";
 import { nameOf } from "../notes.js";
@@ -133,10 +133,10 @@ class Editor {
         { filename, ws, if_exists, if_rev: rev },
         this.body,
       );
-      if (this.node.isConnected) {
-        setDraft(this.route, null);
-        await go(link({ doc: path, ws }), { replace: true });
-      }
+      // The visitor may have left meanwhile, and even come back and typed more.
+      if (draftOf(this.route)?.text === this.text.value) setDraft(this.route, null);
+      if (this.node.isConnected) await go(link({ doc: path, ws }), { replace: true });
+      else showDrafts(currentRoute());
       toast(t("saved", { name: nameOf(path) }));
     } catch (error) {
       this.text.readOnly = false;

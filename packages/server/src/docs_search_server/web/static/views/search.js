@@ -14,9 +14,11 @@ const PAGE = 20;
 
 export async function searchView(route, context) {
   const { q, ws, in: prefix } = route;
-  const stats = await statsOf(route, context);
   const asked = { q, ws, prefix, limit: PAGE, offset: offsetOf(route) };
-  const { results, closest, total } = await get("api/search", asked, context.signal);
+  const [stats, { results, closest, total }] = await Promise.all([
+    statsOf(route, context),
+    get("api/search", asked, context.signal),
+  ]);
   const hits = (rows) => rowList(rows.map((hit) => hitRow(hit, route)));
   const everywhere = usableWorkspaces(stats).length > 1 ? ALL : ws;
   const narrowed = prefix || ws !== everywhere;
