@@ -354,6 +354,7 @@ FAULTS = [
         "a clash is a 400",
         upon("exists", saying(400, error="e", code="exists")),
     ),
+    Fault("strict.error.codes", "its own codes", changing("show", "code", str.upper)),
     Fault("strict.error.routes", "the framework's 404", upon("no_route", plain_text)),
     Fault(
         "strict.error.http",

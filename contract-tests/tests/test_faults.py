@@ -9,7 +9,7 @@ from .relay import Relay
 from .running import DOCUMENTS, UNREADABLE, markdown_under
 
 # To do otherwise than these rules advise is no failure.
-ADVICE = {"core.wording.reads", "core.wording.writes", "closest.forgiving"}
+ADVICE = {"core.wording.reads", "core.wording.writes", "strict.error.codes", "closest.forgiving"}
 
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: f"{fault.rule}: {fault.name}")

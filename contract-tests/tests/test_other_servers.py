@@ -1,16 +1,7 @@
 """Servers that do less than ours: docs-search 1.5.0, and the least that core allows."""
 
-import os
-import socket
-import subprocess
-import time
-from contextlib import contextmanager, suppress
-from pathlib import Path
-
-import pytest
-
 from docs_search_contract.rules import RULES
-from harness import Server, clean_env
+from harness import OriginalServer, Server
 
 from .faults import TOKEN, plain_text
 from .relay import Answer, Relay
@@ -25,40 +16,20 @@ KEPT_BY_THE_ORIGINAL = {
     "strict.search.repeatable",
     "strict.write.race",
 }
+MOOT_FOR_THE_ORIGINAL = {"strict.error.codes", "strict.error.http"}
 CORE_FIELDS = {"count", "updated", "categories", "results", "docs", "title", "body", "size", "cat"}
 CORE_FIELDS |= {"path", "snippet", "ok", "deleted", "error"}
 CORE_PARAMETERS = {"q", "cat", "path", "filename", "if_exists", "ws"}
 
 
-@contextmanager
 def original(folder, *flags):
-    scripts = os.environ.get("DOCS_SEARCH_ORIGINAL")
-    if not scripts:
-        pytest.skip("DOCS_SEARCH_ORIGINAL does not name the commands of docs-search 1.5.0")
-    # It cannot say which port it took, so one is chosen for it.
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        address = free.getsockname()
-    arguments = [fill(folder / "docs", DOCUMENTS), "--port", str(address[1]), "--no-browser"]
-    with subprocess.Popen(
-        [Path(scripts) / "docs-search-web", *arguments, *flags],
-        env=clean_env(folder / "home"),
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    ) as process:
-        try:
-            for _ in range(600):
-                with suppress(ConnectionRefusedError), socket.create_connection(address):
-                    break
-                time.sleep(0.05)
-            yield f"127.0.0.1:{address[1]}"
-        finally:
-            process.terminate()
+    return OriginalServer(fill(folder / "docs", DOCUMENTS), folder / "home", *flags)
 
 
 def test_the_original_passes_core(suite, quick_folder):
     folder = quick_folder / "original-core"
-    with original(folder, "--token", TOKEN) as url:
-        result = suite("--url", url, "--token", TOKEN)
+    with original(folder, "--token", TOKEN) as server:
+        result = suite("--url", server.url, "--token", TOKEN)
     assert result.code == 0, result
     assert result.rules("passed") == CORE - {"core.stats.features"}
     assert not STRICT & set(result.statuses)
@@ -66,18 +37,18 @@ def test_the_original_passes_core(suite, quick_folder):
 
 def test_the_original_fails_strict_and_is_left_clean(suite, quick_folder):
     folder = quick_folder / "original-strict"
-    with original(folder) as url:
-        result = suite("--url", url, "--level", "strict", "--rule", "strict")
+    with original(folder) as server:
+        result = suite("--url", server.url, "--level", "strict", "--rule", "strict")
     assert result.code == 1
-    assert result.rules("FAILED") == STRICT - KEPT_BY_THE_ORIGINAL, result
+    assert result.rules("FAILED") == STRICT - KEPT_BY_THE_ORIGINAL - MOOT_FOR_THE_ORIGINAL, result
     assert result.rules("passed") == KEPT_BY_THE_ORIGINAL
     assert markdown_under(folder / "docs", folder / "home") == DOCUMENTS
     assert workspaces_of(folder / "home") == ["docs_search_contract"]
 
 
 def test_read_only_makes_no_workspace_on_the_original(suite, tmp_path):
-    with original(tmp_path) as url:
-        result = suite("--url", url, "--level", "strict", "--read-only")
+    with original(tmp_path) as server:
+        result = suite("--url", server.url, "--level", "strict", "--read-only")
     assert "strict.body" in result.rules("FAILED") <= STRICT
     assert workspaces_of(tmp_path / "home") == []
 
@@ -110,6 +81,25 @@ def test_the_least_that_core_allows_passes(suite, quick_folder):
     conditional = {"core.all.writes", "core.auth.missing", "core.auth.wrong", "core.auth.challenge"}
     assert result.rules("passed") == CORE - optional - conditional
     assert result.rules("not supported") == set(result.statuses) - result.rules("passed")
+
+
+def with_other_choices(call):
+    """Strict, but unlike ours wherever the contract leaves room."""
+    if "/" in call.params.get("filename", ""):
+        return Answer(400, {"error": "no", "code": "NO_FOLDERS", "detail": "Leave folders out."})
+    answer = (call.but(method="GET") if call.route == "show" else call).send()
+    if "code" in answer.data:
+        answer.data |= {"error": "failed", "code": answer.data["code"].upper()}
+    return answer
+
+
+def test_strict_does_not_demand_our_own_choices(server, suite):
+    rules = [f"--rule=strict.{name}" for name in ("error", "all", "write.folder")]
+    with Relay(server.url, with_other_choices) as relay:
+        result = suite("--url", relay.url, "--token", TOKEN, "--level=strict", *rules)
+    assert result.code == 0, result
+    assert result.rules("not supported") == {"strict.error.codes"}
+    assert result.rules("not run") == {"strict.error.http"}
 
 
 def test_a_server_with_only_the_four_gets_passes(server, suite):

@@ -95,4 +95,6 @@ def test_a_name_with_a_folder_replaces_nothing(run: Run, scratch: Library) -> No
         for folder in ("notes", "..", "uploads/deeper"):
             scratch.upload(f"{folder}/{name_of(path)}", word(), if_exists=mode).failed(400)
     scratch.expect_text(path, "kept")
-    scratch.upload(path, "by its path", if_exists="overwrite").has(path=path)
+    # `core.name.folders` lets a server refuse even this folder.
+    if (by_path := scratch.upload(path, "by its path", if_exists="overwrite")).succeeded:
+        by_path.has(path=path)

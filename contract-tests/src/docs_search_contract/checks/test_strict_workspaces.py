@@ -47,11 +47,11 @@ def test_all_has_a_real_time(library: Library) -> None:
 
 @pytest.mark.rule("strict.all.refused")
 def test_show_refuses_all(library: Library) -> None:
-    library.everywhere().show(f"uploads/{library.new_name()}").failed(400, "all_not_allowed")
+    library.everywhere().show(f"uploads/{library.new_name()}").failed(400)
 
 
 @pytest.mark.rule("strict.all.refused")
 def test_writes_refuse_all(scratch: Library) -> None:
     everything, name = scratch.everywhere(), scratch.new_name()
-    everything.upload(name, "text").failed(400, "all_not_allowed")
-    everything.delete(f"uploads/{name}").failed(400, "all_not_allowed")
+    everything.upload(name, "text").failed(400)
+    everything.delete(f"uploads/{name}").failed(400)
