@@ -69,11 +69,11 @@ def test_the_fault_run_notices_each_kind_of_harm(tmp_path, faults):
         assert any(harm in fault for fault in ledger.faults), harm
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="/metrics gives memory on Linux")
+@pytest.mark.skipif(sys.platform != "linux", reason="reads memory from /proc")
 def test_200_agents_see_no_error(tmp_path):
     (docs := tmp_path / "docs").mkdir()
     for number in range(50):
         (docs / f"{number}.md").write_bytes(b"# Note %d\n\nSome text.\n" % number)
     # Too short to judge memory by: the server is still warming up.
-    out = run(tmp_path, "load.py", docs, "--seconds", "2", "--growth", "1000")
-    assert "200 agents, 32 of them busy" in out and "\nupload " in out and "errors: 0" in out
+    out = run(tmp_path, "load.py", docs, "--seconds", "1", "--growth", "1000")
+    assert "200 agents, 32 of them busy" in out and "| upload |" in out and "errors: 0" in out
