@@ -15,6 +15,10 @@ from .faults import TOKEN
 from .running import DOCUMENTS, UNREADABLE, Result, fill
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "rule: on the checks, which test_rules.py imports")
+
+
 @pytest.fixture(scope="session")
 def quick_folder():
     """In memory where that is to be had: these tests wait for thousands of writes to be synced."""

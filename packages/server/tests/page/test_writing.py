@@ -127,7 +127,7 @@ def test_a_draft_outlives_a_search_a_reload_and_the_note_itself(visit, expect, s
 def test_a_save_that_ends_after_leaving_the_editor_leaves_no_draft(visit, expect, site):
     file = site.put("uploads/slow.md", "old")
     page, held = visit("?doc=uploads/slow.md&view=edit"), []
-    page.route("**/api/upload?*", lambda route: held.append(route))
+    page.route("**/api/upload?*", lambda route, _: held.append(route))
     page.get_by_label("Text of the note").fill("new")
     press(page, "Save")
     page.get_by_role("searchbox").fill("pool")

@@ -15,7 +15,7 @@ from waitress.task import ThreadedTaskDispatcher
 
 from ..errors import DocsSearchError
 from ..models import MAX_NOTE_BYTES
-from .connection import MAX_CONNECTIONS, Connection, connection_class
+from .connection import MAX_CONNECTIONS, connection_class
 
 THREADS = 16
 MAX_HEADER_BYTES = 128 * 1024
@@ -74,7 +74,7 @@ class Listener:
             if not any(each.busy for each in self._server.active_channels.values()):
                 break
 
-    def _dispatch(self, connection: Connection) -> None:
+    def _dispatch(self, connection: Any) -> None:
         is_probe = connection.requests[0].path == "/healthz"
         (self._health if is_probe else self._server.task_dispatcher).add_task(connection)
 
