@@ -20,7 +20,7 @@ from harness import Server, clean_env, command
 TOKEN, USER, PASSWORD = "s3cret=令牌", "ops", "密码:pass word"
 WRITES = ("/api/upload", "/api/delete")
 # Routes that say nothing about any library. Every other one must honour a workspace limit.
-NO_LIBRARY_DATA = ("/", "/healthz", "/metrics", "/openapi.json")
+NO_LIBRARY_DATA = ("/", "/index.html", "/healthz", "/metrics", "/openapi.json")
 
 
 def bearer(token):

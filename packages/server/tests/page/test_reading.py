@@ -267,3 +267,9 @@ def test_an_open_server_needs_no_sign_in_and_its_stop_is_explained(visit, expect
     server.stop()
     page.get_by_role("searchbox").fill("anything")
     expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
+
+
+def test_a_bookmark_of_version_1_opens_the_page(visit, expect):
+    page = visit("index.html?q=pager")
+    page.locator(".exact .row").click()
+    expect(page.locator("article h1")).to_have_text("Alerts")

@@ -39,6 +39,7 @@ def confine(response: Response) -> Response:
 
 
 @page.get("/")
+@page.get("/index.html")
 def index() -> Response:
     response = current_app.send_static_file("index.html")
     response.headers["Content-Security-Policy"] = _PAGE_POLICY
