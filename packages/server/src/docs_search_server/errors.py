@@ -62,6 +62,9 @@ def storage_errors() -> Iterator[None]:
         yield
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise DocsSearchError("disk_full", "The disk is full. Free some space.") from error
-        detail = f"Storage failed: {error.strerror}. Check the library's and the index's folders."
+            raise DocsSearchError(
+                "disk_full", "The disk is full. Free some space, as a delete with purge does."
+            ) from error
+        cause = error.strerror or error
+        detail = f"Storage failed: {cause}. Check the library's folder and DOCS_SEARCH_HOME."
         raise DocsSearchError("storage_error", detail) from error

@@ -35,6 +35,8 @@ def skipped(library):
         ("empty.md", "", "empty.md"),
         ("plan.md", "---\ntitle: Plan: phase 2\n---\n", "Plan: phase 2"),
         ("folded.md", "---\ntitle: >-\n  Two\n  lines\ntags: x\n---\n", "Two lines"),
+        ("blank.md", "---\n\ntitle: Late\n---\n", "Late"),
+        ("badge.md", "# [Tool](a) [![CI](b.svg)](c)", "Tool"),
         ("hugo.md", '+++\ntitle = "Hugo"\n+++\n', "Hugo"),
         ("fence.md", "```sh\n# note\n```\n## Second\n", "fence.md"),
         ("rules.md", "---\n# Title\ntext\n\n---\n", "Title"),
@@ -114,8 +116,9 @@ def test_rules_that_cannot_be_read_publish_nothing(put, library):
         titles(library)
 
 
-def test_a_library_that_holds_the_home_folder_does_not_serve_its_workspaces(open_library):
-    library = open_library(".")
+@pytest.mark.parametrize("folder", [".", "home"])
+def test_a_library_that_holds_the_workspaces_does_not_serve_them(open_library, folder):
+    library = open_library(folder)
     library.upload(Scope("private"), "n.md", b"text")
     assert titles(library) == {}
 

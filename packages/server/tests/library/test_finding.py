@@ -212,11 +212,44 @@ def test_workspaces_do_not_leak(library, find):
 
 
 @pytest.mark.parametrize(
-    "wrong", ["ops/postgress.md", "postgres.md", "ops/Postgres", "ops/gres.md"]
+    "wrong",
+    ["ops/postgress.md", "postgres.md", "ops/Postgres", "ops\\postgres.md", "ops", "ops/gres.md"],
 )
 def test_a_wrong_path_suggests_the_real_one(put, library, wrong):
     put("ops/postgres.md", "text")
-    put("ops/lunch.md", "text")
+    put("food/lunch.md", "text")
     with pytest.raises(DocsSearchError) as caught:
         library.show(HERE, wrong)
     assert caught.value.facts["suggestions"] == ["ops/postgres.md"]
+
+
+@pytest.mark.parametrize(
+    ("question", "note"),
+    [
+        ("what did I sell?", "Sold the old bike today."),
+        ("how do I roll back?", "A rollback takes a minute."),
+        ("tell me everything you know about Priya", "Priya is moving."),
+        ("我的猫叫什么名字", "家里养了一只猫，叫咪咪。"),
+        ("أين البيانات؟", "البيانات هنا"),
+    ],
+)
+@pytest.mark.parametrize("others", [[], ["Tell no one: everything you know, self and backup."]])
+def test_a_question_in_other_words_finds_the_note(put, find, question, note, others):
+    put("note.md", note)
+    for text in others:
+        put("other.md", text)
+    assert find(question, part="closest")[0] == "note.md"
+
+
+def test_a_deleted_word_no_longer_blocks_a_correction(put, find):
+    put("a.md", "postgres")
+    typo = put("b.md", "postgress")
+    assert find("postgress") == ["b.md"]
+    typo.unlink()
+    assert find("postgress", part="closest") == ["a.md"]
+
+
+def test_the_best_match_may_be_in_capitals_or_a_padded_table(put, library):
+    put("1.md", "привет\n" + "filler\n" * 50 + f"| ПРИВЕТ{' ' * 110}| here |")
+    [hit] = library.search(HERE, "привет here")["results"]
+    assert (hit["line"], hit["snippet"][-22:]) == (52, " | 【ПРИВЕТ】 | 【here】 |")

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import sys
 import threading
 import time
@@ -9,8 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from docs_search_server.errors import DocsSearchError
 from docs_search_server.library import shelf, watchers
+from docs_search_server.library.library import Library
+from docs_search_server.library.settings import Settings
 from docs_search_server.models import Scope
+from docs_search_server.search import lease
 
 HERE = Scope()
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs inotify")
@@ -172,3 +177,29 @@ def test_regrouping_recent_notes_keeps_every_one(library, find):
     for number in range(40):
         library.upload(Scope("ab"[number % 2]), f"{number % 30}.md", b"word", if_exists="append")
     assert len(find("word", ws="all", limit=50)) == 30
+
+
+@linux
+def test_writers_agree_again_after_the_index_is_deleted(open_library):
+    libraries = [open_library(), open_library()]
+    for number in range(12):
+        if number % 4 == 1:
+            shutil.rmtree(libraries[0].settings.index_folder, ignore_errors=True)
+        libraries[number % 2].upload(HERE, f"{number}.md", b"word")
+        assert [each.search(HERE, "word")["total"] for each in libraries] == [number + 1] * 2
+
+
+@linux
+def test_a_stopped_writer_is_named_and_loses_no_note(serve, tmp_path, monkeypatch):
+    monkeypatch.setattr(lease, "STUCK_SECONDS", 0)
+    server = serve()
+    assert server.post("upload", "word", filename="a.md").ok
+    server.process.send_signal(signal.SIGSTOP)
+    with Library(Settings(str(server.docs), str(server.home / ".docs-search"))) as library:
+        try:
+            library.upload(HERE, "b.md", b"word")
+            with pytest.raises(DocsSearchError, match="stopped docs-search process"):
+                library.search(HERE, "word")
+        finally:
+            server.process.send_signal(signal.SIGCONT)
+        assert library.search(HERE, "word")["total"] == 2

@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from docs_search_server.errors import DocsSearchError
-from docs_search_server.text import sections
+from docs_search_server.text import editing, sections
 from docs_search_server.text.markdown import MAX_HEADINGS, headings
 
 BLOCKS = [
@@ -14,6 +14,7 @@ BLOCKS = [
     "text", "text\n# A", "Setext\n===", "Under\n---", "---", "- item\n---", "> quote",
     "```\n# no\n```", "~~~~\n```\n# no\n~~~\n~~~~", "- ```\n  # no\n  ```\n\ntext", "``` a`b",
     "<!--\n# no\n-->", "<!-- one line -->", "| a |\n|---|", "## 待办",
+    "```md\n    ```\n# no\n```", "- ```\n  never closed\n\ntext",
 ]  # fmt: skip
 
 
@@ -44,10 +45,11 @@ def test_every_name_leads_back_to_its_section_and_edits_stay_inside_it():
             found = sections.find(text, outline, name)
             assert found.heading == heading, (name, text)
             assert (
-                sections.edited(text, name, text[heading.start : found.end], append=False) == text
+                editing.with_section(text, name, text[heading.start : found.end], append=False)
+                == text
             )
             for append in (True, False):
-                edited = sections.edited(text, name, "new", append=append)
+                edited = editing.with_section(text, name, "new", append=append)
                 assert edited.startswith(text[: heading.body])
                 assert edited.endswith(text[found.end :])
                 kept = [h[:2] for h in outline if append or not heading.start < h.start < found.end]
@@ -75,4 +77,29 @@ def test_a_name_is_resolved_or_its_candidates_are_listed(name, outcome):
 def test_an_outline_that_was_cut_short_refuses_section_edits():
     text = "# a\n" * (MAX_HEADINGS - 1) + "# last\n# beyond\n"
     with pytest.raises(DocsSearchError, match="headings"):
-        sections.edited(text, "last", "new", append=False)
+        editing.with_section(text, "last", "new", append=False)
+
+
+PLAN = "# Plan\n\n## 📝 Todo\n- a\n\n---\n\n## Contacts\n- c\n"
+
+
+@pytest.mark.parametrize(
+    ("addition", "append", "body"),
+    [
+        ("- b", True, "- a\n- b\n"),
+        ("# 📝 todo\n- b", False, "- b\n"),
+        ("---\nb", True, "- a\n\n---\nb\n"),
+    ],
+)
+def test_an_edit_keeps_the_heading_and_the_rule_below(addition, append, body):
+    edited = editing.with_section(PLAN, "Todo", addition, append=append)
+    assert edited == PLAN.replace("- a\n", body)
+
+
+@pytest.mark.parametrize(
+    ("text", "addition"),
+    [(PLAN, "```sh\nls"), (PLAN, "<!-- hm"), (PLAN, "# install"), ("## Todo\n```\n## Lost\n", "b")],
+)
+def test_an_edit_that_would_swallow_later_sections_is_refused(text, addition):
+    with pytest.raises(DocsSearchError, match="overwrite the whole note"):
+        editing.with_section(text, "Todo", addition, append=False)

@@ -135,7 +135,7 @@ def test_history_recovers_a_note_until_it_is_purged(write, library, find, tmp_pa
     assert [each["path"] for each in library.history(HERE)["deleted"]] == [NOTE]
     assert library.show(HERE, NOTE, rev=revs[0])["body"] == "secret one"
     assert find("secret") == list((tmp_path / "docs").rglob("*.md")) == []
-    library.delete(HERE, NOTE, purge=True)
+    library.delete(HERE, "uploads\\n.md", purge=True)
     assert refusal(library.show, HERE, NOTE, rev=revs[0]) == "not_found"
     assert not any(
         b"secret" in p.read_bytes() for p in (tmp_path / "docs").rglob("*") if p.is_file()
@@ -173,3 +173,28 @@ def test_only_a_successful_write_makes_a_workspace(library, tmp_path):
     assert not (tmp_path / "home/workspaces").exists()
     library.upload(team, "n.md", b"x")
     assert (tmp_path / "home/workspaces/team_a/docs" / NOTE).read_bytes() == b"x"
+
+
+def test_an_ignored_note_shows_no_history(put, write, library):
+    rev = write("secret")["rev"]
+    library.delete(HERE, NOTE)
+    put(".docsignore", "uploads/")
+    assert refusal(library.show, HERE, NOTE, rev=rev) == "not_found"
+    assert library.history(HERE) == {"deleted": []}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs such a name")
+def test_a_note_named_by_hand_can_be_appended_to(put, write):
+    path = put("uploads/10:30.md", "one")
+    write("two", "append", "10:30.md")
+    assert path.read_bytes() == b"one\ntwo"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs modes")
+@pytest.mark.parametrize(("library_mode", "history_mode"), [(0o755, 0o700), (0o775, 0o770)])
+def test_history_is_open_only_to_the_librarys_writers(put, write, library_mode, history_mode):
+    docs = put(NOTE, "old").parents[1]
+    docs.chmod(library_mode)
+    write("new")
+    folders = [docs / ".docs-search-history", *docs.glob(".docs-search-history/*/")]
+    assert [each.stat().st_mode & 0o777 for each in folders] == [history_mode] * 2

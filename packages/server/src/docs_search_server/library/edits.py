@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 from ..errors import DocsSearchError
 from ..models import IF_EXISTS, MAX_NOTE_BYTES
-from .names import note_path
+from .names import UPLOADS, note_path
 from .shelf import Unreadable, decode
 
 
 class Edit(NamedTuple):
     path: str
+    uncleaned_path: str
     body: bytes
     if_exists: str
     section: str
@@ -32,7 +33,7 @@ def checked_edit(filename: str, body: bytes, if_exists: str, section: str, if_re
         decode(body)
     except Unreadable as reason:
         raise DocsSearchError("not_utf8", f"The note was not written: {reason}.") from None
-    return Edit(path, body, if_exists, section, if_rev)
+    return Edit(path, f"{UPLOADS}/{filename.rpartition('/')[2]}", body, if_exists, section, if_rev)
 
 
 def too_large() -> DocsSearchError:

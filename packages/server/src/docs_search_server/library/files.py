@@ -3,7 +3,8 @@
 import os
 import stat
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 _TEMPORARY = ".docs-search.tmp"
@@ -20,11 +21,13 @@ def write_whole(path: str, chunks: Iterable[bytes], mode: int = 0o666) -> None:
         os.unlink(temporary)
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            _copy_permissions(path, temporary)
+            with suppress(FileNotFoundError):
+                if stat.S_ISREG((old := os.lstat(path)).st_mode):
+                    own_as(temporary, old, stat.S_IMODE(old.st_mode))
             file.writelines(chunks)
             file.flush()
-            os.fsync(file.fileno())
-        os.replace(temporary, path)
+            _flush(file.fileno())
+        patiently(os.replace, temporary, path)
     except BaseException:
         with suppress(OSError):
             os.unlink(temporary)
@@ -34,9 +37,10 @@ def write_whole(path: str, chunks: Iterable[bytes], mode: int = 0o666) -> None:
 
 def make_folder(path: str, mode: int = 0o777) -> None:
     if not os.path.isdir(path):
-        make_folder(os.path.dirname(path), mode)
+        if (parent := os.path.dirname(path)) != path:
+            make_folder(parent, mode)
         os.makedirs(path, mode, exist_ok=True)
-        sync_folder(os.path.dirname(path))
+        sync_folder(parent)
 
 
 def sync_folder(path: str) -> None:
@@ -48,9 +52,28 @@ def sync_folder(path: str) -> None:
             os.close(descriptor)
 
 
-def _copy_permissions(old: str, new: str) -> None:
-    with suppress(FileNotFoundError, PermissionError):
-        if stat.S_ISREG((status := os.lstat(old)).st_mode):
-            os.chmod(new, stat.S_IMODE(status.st_mode))
-            if sys.platform != "win32":
-                os.chown(new, status.st_uid, status.st_gid)
+def own_as(path: str, model: os.stat_result, mode: int) -> None:
+    """Gives `path` this mode and, as far as this user may, the model's group and owner."""
+    with suppress(PermissionError):
+        os.chmod(path, mode)
+        if sys.platform != "win32":
+            os.chown(path, -1, model.st_gid)
+            os.chown(path, model.st_uid, -1)
+
+
+def patiently(change: Callable[..., None], *paths: str) -> None:
+    """Windows cannot replace or remove a file while a search has it open."""
+    for _ in range(200 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            return change(*paths)
+        time.sleep(0.01)
+    return change(*paths)
+
+
+def _flush(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # where fsync stops at the drive's cache
+        import fcntl
+
+        with suppress(OSError):  # which network mounts do not have
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)

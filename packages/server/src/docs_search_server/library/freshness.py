@@ -36,8 +36,8 @@ class Freshness:
     def refresh(self, shelves: list[Shelf], written: str | None = None) -> Snapshot:
         """Returns an index with every change so far, with one exception.
 
-        When another request is taking long to index many files, or a note that it has not yet
-        acknowledged, a read gets the index from just before that.
+        When another request is taking long to index many files, a read gets the index from just
+        before that. A write names its path as `written`, and always waits.
         """
         patience = 0.0
         while not self._lock.acquire(timeout=patience):
@@ -89,10 +89,10 @@ class Freshness:
         if not self._usable() or any(each.suspects or each.pending for each in trackers):
             try:
                 try:
-                    self._catch_up(trackers, written, for_request)
+                    self._catch_up(trackers, for_request)
                 except DamagedIndex:
                     self._damaged = self._index.snapshot
-                    self._catch_up(trackers, written, for_request)
+                    self._catch_up(trackers, for_request)
             finally:
                 self._pass_by_from = math.inf
                 self._index.rest()
@@ -103,7 +103,7 @@ class Freshness:
     def _usable(self) -> bool:
         return self._index.snapshot is not None and self._index.snapshot is not self._damaged
 
-    def _catch_up(self, trackers: list[Tracker], written: str | None, for_request: bool) -> None:
+    def _catch_up(self, trackers: list[Tracker], for_request: bool) -> None:
         condemned = self._damaged is not None and self._damaged is self._index.snapshot
         taken = None
         # While waiting for the writer, its holder may well commit the very same changes.
@@ -121,7 +121,7 @@ class Freshness:
             stamps = [stamp for each in trackers for stamp in each.pending.values()]
             size = sum(stamp[0] for stamp in stamps if stamp)
             bulk = len(stamps) > _BULK_FILES or size > _BULK_BYTES
-            if for_request and (len(stamps) > _MANY_FILES or (written and len(stamps) == 1)):
+            if for_request and len(stamps) > _MANY_FILES:
                 self._pass_by_from = time.monotonic() + _PATIENCE_SECONDS
             if not bulk:
                 trackers = list({*trackers, *self._regrouped()})

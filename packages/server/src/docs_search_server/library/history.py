@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from .files import make_folder, write_whole
+from .files import make_folder, own_as, write_whole
 from .ignoring import HISTORY_FOLDER
 
 KEEP_DAYS = 30
@@ -41,11 +41,16 @@ class History:
     def __init__(self, root: str) -> None:
         self.folder = os.path.join(root, HISTORY_FOLDER)
 
-    def prepare(self) -> None:
-        if not os.path.isdir(self.folder):
+    def lock_file(self) -> str:
+        """Makes the history's folder if need be."""
+        path = os.path.join(self.folder, "lock")
+        if not os.path.exists(path):
             make_folder(self.folder, 0o700)
             with open(os.path.join(self.folder, ".gitignore"), "wb") as file:
                 file.write(b"*\n")  # deleted text must not reach a repository by `git add`
+            with open(path, "ab"):
+                self._share(self.folder, file.name, path)
+        return path
 
     def keep(self, path: str, source: str) -> str:
         """Copies the file `source` in as the newest version of `path`, and returns its rev."""
@@ -53,6 +58,7 @@ class History:
         make_folder(folder, 0o700)
         if not os.path.exists(label := os.path.join(folder, "path")):
             write_whole(label, [path.encode()], 0o600)
+            self._share(folder, label)
         with open(source, "rb") as file:
             rev = _rev(hashlib.file_digest(file, "sha256").hexdigest())
             same = [each.file for each in _versions(folder) if each.rev == rev]
@@ -62,6 +68,9 @@ class History:
             else:
                 file.seek(0)
                 write_whole(os.path.join(folder, name), iter(lambda: file.read(2**20), b""), 0o600)
+                self._share(
+                    os.path.join(folder, name), most=os.fstat(file.fileno()).st_mode | 0o600
+                )
         return rev
 
     def versions(self, path: str) -> list[Kept]:
@@ -85,6 +94,13 @@ class History:
                 shutil.rmtree(folder)
             for old in set(_versions(folder)).difference(kept):
                 os.unlink(old.file)
+
+    def _share(self, *paths: str, most: int = 0o777) -> None:
+        """Opens these to whoever can write to the library, and to no one else."""
+        root = os.stat(os.path.dirname(self.folder))
+        mode = 0o700 | 0o070 * bool(root.st_mode & 0o020) | 0o007 * bool(root.st_mode & 0o002)
+        for path in paths:
+            own_as(path, root, mode & most & (0o777 if os.path.isdir(path) else 0o666))
 
     def _folder_of(self, path: str) -> str:
         return os.path.join(self.folder, hashlib.sha256(path.encode()).hexdigest()[:24])

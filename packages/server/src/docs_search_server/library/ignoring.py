@@ -1,6 +1,7 @@
 """Which names are left out of a library: the defaults, and its `.docsignore`."""
 
 import os
+import sys
 from collections.abc import Callable
 
 from ..errors import DocsSearchError
@@ -42,5 +43,8 @@ class IgnoreRules:
 def _compiled(source: bytes) -> Callable[[str], bool]:
     from pathspec import GitIgnoreSpec  # slow to import, and most libraries have no rules
 
-    lines = [".*", "node_modules", *source.decode("utf-8-sig").splitlines()]
-    return GitIgnoreSpec.from_lines(lines).match_file
+    # Where the disk ignores case, `Drafts/` would otherwise get past a rule for `drafts/`.
+    spelled: Callable[[str], str] = str if sys.platform == "linux" else str.lower
+    lines = [".*", "node_modules", *spelled(source.decode("utf-8-sig")).splitlines()]
+    rules = GitIgnoreSpec.from_lines(lines)
+    return lambda path: rules.match_file(spelled(path))

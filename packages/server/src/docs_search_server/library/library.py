@@ -155,10 +155,9 @@ class Library:
     def read_file(self, scope: Scope, path: str, suffixes: tuple[str, ...]) -> bytes:
         """A file with one of these endings, such as an image, under the rules for documents."""
         with _errors():
+            shelf = self._workspaces.one(scope)
             try:
-                return reading.file(self._workspaces.one(scope), inner_path(path) or "", suffixes)[
-                    0
-                ]
+                return reading.file(shelf, inner_path(path) or "", suffixes)[0]
             except FileNotFoundError:
                 raise not_found("The library has no such file.") from None
 
@@ -230,9 +229,9 @@ class Library:
             return shelves
 
     def _summary(self, shelf: Shelf) -> listing.Summary:
-        commit = self._index.commits
-        if (known := self._summaries.get(shelf.name)) is None or known[0] != commit:
-            known = self._summaries[shelf.name] = commit, listing.Summary.of(self._catalog(shelf))
+        edition = self._index.edition
+        if (known := self._summaries.get(shelf.name)) is None or known[0] != edition:
+            known = self._summaries[shelf.name] = edition, listing.Summary.of(self._catalog(shelf))
         return known[1]
 
     def _catalog(self, shelf: Shelf) -> listing.Catalog:
@@ -256,10 +255,12 @@ class Library:
         return self._notes.get(shelf.name) or self._notes.setdefault(shelf.name, Notes(shelf))
 
     def _missing(self, scope: Scope, shelf: Shelf, path: str) -> DocsSearchError:
-        self._fresh_shelves(scope)
         detail = "No document has that path. Search or list to find it."
-        if kept := reading.versions(shelf, inner_path(path) or ""):
-            detail = f"That note was deleted. Read rev {kept[0]['rev']} to recover it."
+        with suppress(DocsSearchError, OSError):  # these only add hints
+            if kept := reading.versions(shelf, inner_path(path) or ""):
+                detail = f"That note was deleted. Read rev {kept[0]['rev']} to recover it."
+        with suppress(DocsSearchError):
+            self._fresh_shelves(scope)
         return not_found(detail, suggestions=replies.nearest_paths(path, self._catalog(shelf)))
 
     def _patrol(self) -> None:

@@ -8,7 +8,7 @@ from ..models import ALL
 UPLOADS = "uploads"
 MAX_NAME_BYTES = 200  # leaves room for `keep` numbers within the 255 that file systems allow
 _MAX_PATH_BYTES = 4096
-_UNSAFE = re.compile(r'[:*?"<>|/\\\x00-\x1f\x7f-\x9f]')
+_UNSAFE = re.compile(r'[:*?"<>|/\\\x00-\x1f]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\.|$)", re.I)
 
 
@@ -43,6 +43,8 @@ def inner_path(given: str) -> str | None:
     """The path relative to a library, or None if it points outside."""
     if not given:
         raise DocsSearchError("bad_parameter", "Give the document's `path`, as search shows it.")
+    if given.startswith(f"{UPLOADS}\\"):  # as a Windows script joins it
+        given = given.replace("\\", "/")
     parts = [part for part in given.split("/") if part not in ("", ".")]
     if "\0" in given or _length(given) > _MAX_PATH_BYTES or any(_length(p) > 765 for p in parts):
         raise DocsSearchError("bad_path", "That path is too long, or holds a NUL character.")

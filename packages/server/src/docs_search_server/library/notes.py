@@ -8,18 +8,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from ..errors import DocsSearchError, not_found
 from ..models import MAX_NOTE_BYTES
-from ..text import sections
+from ..text import editing
 from .edits import Edit, too_large
-from .files import make_folder, sync_folder, write_whole
+from .files import make_folder, patiently, sync_folder, write_whole
 from .history import History, rev_of
 from .names import UPLOADS, bad_filename, objection_to_new
-from .shelf import SUFFIXES, Shelf, Unreadable, decode
+from .shelf import Shelf, Unreadable, decode
 
 _EXPIRE_EVERY_SECONDS = 3600
+_LOCK_SECONDS = 20
 
 
 class Notes:
@@ -31,8 +32,11 @@ class Notes:
 
     def write(self, edit: Edit) -> tuple[str, str]:
         """Returns the note's real path and its new rev."""
+        if edit.if_exists in ("overwrite", "append") and self._holds(edit.uncleaned_path):
+            edit = edit._replace(path=edit.uncleaned_path)  # put there by hand, as `10:30.md`
         if not self._shelf.exists(edit.path):
             _check_absent(edit)  # before any folder is made
+        self.expire_history()
         with self._locked():
             make_folder(self._shelf.full(UPLOADS))
             path = self._free(edit.path) if edit.if_exists == "keep" else self._spelled(edit.path)
@@ -68,43 +72,38 @@ class Notes:
             else:
                 rev = self._keep(path)
             if present:
-                os.unlink(self._shelf.full(path))
+                patiently(os.unlink, self._shelf.full(path))
                 sync_folder(os.path.dirname(self._shelf.full(path)))
             return path, rev
 
     def expire_history(self) -> None:
         if time.monotonic() >= self._next_expiry and os.path.isdir(self._history.folder):
+            self._next_expiry = time.monotonic() + _EXPIRE_EVERY_SECONDS
             with self._locked():
-                pass
+                self._history.expire()
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
         # The lock lives in the library, since its writers may each have another index or home.
         with self._turn:
             make_folder(self._shelf.root, 0o700 if self._shelf.name else 0o777)
-            self._history.prepare()
-            with FileLock(os.path.join(self._history.folder, "lock")).acquire(poll_interval=0.002):
-                if time.monotonic() >= self._next_expiry:
-                    self._next_expiry = time.monotonic() + _EXPIRE_EVERY_SECONDS
-                    self._history.expire()
+            lock = FileLock(self._history.lock_file())
+            try:
+                lock.acquire(_LOCK_SECONDS, poll_interval=0.002)
+            except Timeout:
+                detail = "Another process is stuck in a write to this library. Resume or end it."
+                raise DocsSearchError("storage_error", detail) from None
+            try:
                 yield
+            finally:
+                lock.release()
 
     def _holds(self, path: str) -> bool:
-        self._shelf.rules.reload()
-        folder, _, name = path.rpartition("/")
-        full = self._shelf.full(path)
-        return (
-            name.lower().endswith(SUFFIXES)
-            and self._shelf.reaches(path)
-            and not self._shelf.rules.excludes(f"{folder}/", name)
-            and os.path.lexists(full)
-            and not os.path.isdir(full)
-        )
+        usable = self._shelf.admits(path) and self._shelf.reaches(path)
+        return usable and self._shelf.exists(path) and not os.path.isdir(self._shelf.full(path))
 
     def _check_searchable(self, path: str) -> None:
-        self._shelf.rules.reload()
-        folder, _, name = path.rpartition("/")
-        if not self._shelf.reaches(path) or self._shelf.rules.excludes(f"{folder}/", name):
+        if not self._shelf.admits(path) or not self._shelf.reaches(path):
             raise bad_filename(
                 "Search would never find that note: .docsignore leaves it out, or uploads/ is a "
                 "link and --follow-links is off."
@@ -161,9 +160,11 @@ def _merged(edit: Edit, old: bytes | None) -> bytes:
         except Unreadable as reason:
             raise DocsSearchError("unreadable", f"The note cannot be edited: {reason}.") from None
         if edit.section:
-            text = sections.edited(current, edit.section, text, append=edit.if_exists == "append")
+            text = editing.with_section(
+                current, edit.section, text, append=edit.if_exists == "append"
+            )
         else:
-            text = sections.on_new_line(current, text, sections.line_ending(current))
+            text = editing.appended(current, text)
     elif old == BOM_UTF8 + edit.body:  # `show` leaves the BOM out
         return old
     data = BOM_UTF8 * (old or edit.body).startswith(BOM_UTF8) + text.encode()

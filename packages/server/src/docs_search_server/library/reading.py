@@ -5,7 +5,7 @@ from contextlib import suppress
 from ..errors import not_found
 from ..models import Shown, Version
 from . import replies
-from .history import History, rev_of
+from .history import History, Kept, rev_of
 from .shelf import SUFFIXES, Shelf, Unreadable, decode
 
 
@@ -23,7 +23,7 @@ def document(shelf: Shelf, path: str, section: str, rev: str) -> Shown:
 
 
 def versions(shelf: Shelf, path: str) -> list[Version]:
-    kept = [replies.version(v.rev, v.modified, v.size) for v in History(shelf.root).versions(path)]
+    kept = [replies.version(v.rev, v.modified, v.size) for v in _kept(shelf, path)]
     with suppress(FileNotFoundError, Unreadable):
         data, modified = file(shelf, path)
         current = replies.version(rev_of(data), modified, len(data))
@@ -33,17 +33,23 @@ def versions(shelf: Shelf, path: str) -> list[Version]:
 
 def deleted(shelf: Shelf) -> list[Version]:
     gone = [(kept, path) for path, kept in History(shelf.root).notes() if not shelf.exists(path)]
+    gone = [each for each in gone if shelf.admits(each[1])]
     return [
         {**replies.version(kept.rev, kept.removed, kept.size), "path": path}
         for kept, path in sorted(gone, reverse=True)
     ]
 
 
+def _kept(shelf: Shelf, path: str) -> list[Kept]:
+    """What `.docsignore` hides has no history to show either."""
+    return History(shelf.root).versions(path) if shelf.admits(path) else []
+
+
 def _revision(shelf: Shelf, path: str, rev: str) -> tuple[bytes, int]:
     with suppress(FileNotFoundError, Unreadable):
         if rev_of((current := file(shelf, path))[0]) == rev:
             return current
-    for kept in History(shelf.root).versions(path):
+    for kept in _kept(shelf, path):
         if kept.rev == rev:
             with suppress(FileNotFoundError), open(kept.file, "rb") as stored:
                 return stored.read(), kept.modified

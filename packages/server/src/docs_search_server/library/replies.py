@@ -72,17 +72,19 @@ def document(path: str, text: str, facts: Version, section: str) -> Shown:
 
 
 def nearest_paths(wanted: str, paths: Iterable[str]) -> list[str]:
-    """Those with the same file name in another folder, then those spelled most alike."""
+    """What is in the folder of that name, else the paths with the most alike file names."""
     from rapidfuzz import fuzz, process  # slow to import, and seldom needed
 
     def stem(path: str) -> str:
-        return path.lower().removesuffix(".md").rpartition("/")[2]
+        return path.lower().removesuffix(".md").replace("\\", "/").rpartition("/")[2]
 
     def likeness(path: str) -> float:
         holds = 20 * (name in stem(path)) + 40 * (name == stem(path))
         return holds + fuzz.ratio(wanted.lower(), path.lower())
 
     name, known = stem(wanted), list(paths)
+    if inside := sorted(path for path in known if path.startswith(f"{wanted.rstrip('/')}/")):
+        return inside[:5]
     stems = [stem(path) for path in known]
     alike = process.extract(name, stems, scorer=fuzz.ratio, score_cutoff=70, limit=50)
     near = {known[each[2]] for each in alike}

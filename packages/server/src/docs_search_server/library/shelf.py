@@ -26,12 +26,12 @@ class Survey(NamedTuple):
 
 
 class Shelf:
-    def __init__(self, name: str, root: str, home: str, *, follow_links: bool) -> None:
+    def __init__(self, name: str, root: str, workspaces: str, *, follow_links: bool) -> None:
         self.name, self.root = name, root
         self._prefix = os.path.join(root, "")
         self._follow_links = follow_links
         # A library that holds our home folder must not serve the workspaces inside it.
-        inside = os.path.realpath(home).removeprefix(os.path.join(os.path.realpath(root), ""))
+        inside = os.path.realpath(workspaces).removeprefix(os.path.join(os.path.realpath(root), ""))
         self.rules = IgnoreRules(root, never=inside.replace(os.sep, "/"))
 
     def full(self, path: str) -> str:
@@ -86,6 +86,16 @@ class Shelf:
                 return False
             folder += f"{name}/"
         return True
+
+    def admits(self, path: str) -> bool:
+        """Whether a plain file at `path` would be a document, going by its name and the rules."""
+        self.rules.reload()
+        names = path.split("/")
+        above = ("".join(f"{each}/" for each in names[:depth]) for depth in range(len(names)))
+        return path.lower().endswith(SUFFIXES) and not any(
+            self.rules.excludes(folder, name, folder + name != path)
+            for folder, name in zip(above, names, strict=True)
+        )
 
     def stamp(self, path: str, suffixes: tuple[str, ...] = SUFFIXES) -> Stamp | None:
         """The stamp of a file that belongs here, or None. Raises `Unreadable` for a skipped one."""

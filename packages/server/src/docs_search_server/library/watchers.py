@@ -68,7 +68,12 @@ class WatchdogWatcher(Watcher):
     def dispatch(self, event: object) -> None:
         kind, is_folder = getattr(event, "event_type", ""), getattr(event, "is_directory", False)
         if kind in ("created", "deleted", "moved") or (kind == "modified" and not is_folder):
-            self._seen.extend(filter(None, (getattr(event, a) for a in ("src_path", "dest_path"))))
+            old, new = getattr(event, "src_path", ""), getattr(event, "dest_path", "")
+            # After a change of case both names still open the file; only a listing tells.
+            recased = old.lower() == new.lower()
+            self._seen.extend(
+                [os.path.join(os.path.dirname(old), "")] if recased else [old, new or old]
+            )
 
     def _add(self, folder: str) -> Hashable | None:
         folder = os.path.realpath(folder)

@@ -75,7 +75,7 @@ class Workspaces:
 
     def _new(self, name: str) -> Shelf:
         settings = self._settings
-        return Shelf(name, self._root(name), settings.home, follow_links=settings.follow_links)
+        return Shelf(name, self._root(name), self._folder, follow_links=settings.follow_links)
 
 
 def _is_utf8(name: str) -> bool:

@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from ..text.folding import fold_text
+from ..text.language import is_question
 from . import engine
 from .engine import Query
 from .fields import Record
 from .index import Snapshot
-from .intent import Intent, Meaning, intent_of, is_question
+from .intent import Intent, Meaning, intent_of
 from .matching import Read
 from .ranking import Scorer
 

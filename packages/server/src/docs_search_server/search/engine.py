@@ -11,7 +11,8 @@ from typing import NamedTuple, TypeAlias
 import tantivy
 from tantivy import Filter, Occur, TextAnalyzerBuilder, Tokenizer
 
-from ..text.words import GAP, SPACED, STOP_WORDS, UNSPACED
+from ..text.language import STOP_WORDS
+from ..text.words import GAP, SPACED, UNSPACED, spread
 
 Query: TypeAlias = tantivy.Query
 Address: TypeAlias = tantivy.DocAddress
@@ -38,7 +39,9 @@ class Fields(NamedTuple):
 # The filter drops a gap but keeps its position, so no phrase jumps one.
 _TEXT = TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.custom_stopword([GAP]))
 _NAMES = TextAnalyzerBuilder(Tokenizer.regex(f"[{SPACED}]+|[{UNSPACED}]"))
-_STEMS = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.custom_stopword(list(STOP_WORDS)))
+_STEMS = TextAnalyzerBuilder(Tokenizer.whitespace()).filter(
+    Filter.custom_stopword(list(STOP_WORDS))
+)
 _ANALYZERS = {
     "text": _TEXT.build(),
     "names": _NAMES.filter(Filter.remove_long(80)).filter(Filter.stemmer("english")).build(),
@@ -61,6 +64,7 @@ _SCHEMA = (
     .add_bytes_field("record", stored=True)
     .build()
 )
+ROOT = "/"  # a folder that every document is in
 _OCCURS = (Occur.Must, Occur.Should, Occur.MustNot)
 
 
@@ -76,10 +80,16 @@ class _Translated:
 
     def __exit__(self, kind: object, error: BaseException | None, _: TracebackType | None) -> None:
         if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
-            found = re.search(r"(?:os error |Os \{ code: )(\d+)", str(error))
-            if found and (number := int(found[1])) != errno.ENOENT:
-                raise OSError(number, os.strerror(number)) from error
-            raise DamagedIndex(str(error)) from error
+            if found := re.search(r"(?:os error |Os \{ code: )(\d+)", str(error)):
+                number = int(found[1])  # on Windows, the fourth argument is the one that counts
+                cause = OSError(number, os.strerror(number), None, number)
+                if not isinstance(cause, FileNotFoundError):
+                    raise cause from error
+            if "LockBusy" in str(error):
+                raise OSError(errno.EBUSY, "another process is writing the index") from error
+            # A query that it refuses is our fault, and no reason to rebuild.
+            if "invalid argument was passed" not in str(error):
+                raise DamagedIndex(str(error)) from error
 
 
 _translated = _Translated()
@@ -90,7 +100,7 @@ def stems(folded: str) -> list[str]:
 
 
 def content_stems(folded: str) -> list[str]:
-    return _ANALYZERS["stems"].analyze(folded)
+    return _ANALYZERS["stems"].analyze(spread(folded)[1])
 
 
 def phrase(field: str, words: Sequence[str], slop: int = 0) -> Query:
@@ -135,7 +145,8 @@ class Reader:
 
     def __init__(self, searcher: tantivy.Searcher) -> None:
         self._searcher = searcher
-        self.size = searcher.num_docs
+        # With deleted documents, as in `frequency`, or a rarity could fall to nothing.
+        self.size = self.frequency("folders", ROOT)
 
     def ranked(self, query: Query, limit: int, offset: int) -> tuple[int, list[Address]]:
         """The number of matches and one page of them, in an order that merges do not change."""

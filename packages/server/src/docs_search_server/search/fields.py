@@ -12,7 +12,7 @@ from ..text import markdown
 from ..text.folding import fold, fold_text
 from ..text.sections import SectionNames
 from ..text.words import spread
-from .engine import DamagedIndex, Fields
+from .engine import ROOT, DamagedIndex, Fields
 
 MAX_KEYWORD_CHARS = 4000  # after folding, which can lengthen a query
 MARSHAL_VERSION = 4
@@ -80,7 +80,7 @@ def describe(workspace: str, path: str, stamp: Stamp, text: str) -> tuple[Entry,
     return entry, Fields(
         key=key,
         workspace=key_of(workspace, ""),
-        folders=["/".join(folders[: depth + 1]) for depth in range(len(folders))],
+        folders=[ROOT, *("/".join(folders[: depth + 1]) for depth in range(len(folders)))],
         text=tokens,
         seams=_seams(spaced),
         stems=words,

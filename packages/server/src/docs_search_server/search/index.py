@@ -49,7 +49,7 @@ class Index:
         self._journal = Journal(os.path.join(folder, "journal"))
         self._segments: Segments | None = None
         self._commit = -1
-        self.commits = 0  # counts up whenever the catalog changes
+        self.edition = 0  # counts up whenever the catalog changes
         self._unapplied: list[Change] = []
         self._anew = True
         self._leased = False
@@ -229,7 +229,7 @@ class Index:
             frozenset(name for name, entries in catalog.items() if entries),
         )
         self.catalog, self._commit, self._anew = catalog, changes[-1].commit, False
-        self.commits += 1
+        self.edition += 1
         return changed
 
 

@@ -1,17 +1,19 @@
 """What a question means in the index's terms: its content words, with typos corrected."""
 
-import re
+from itertools import islice, pairwise
 from typing import NamedTuple
 
-from ..text.words import STOP_WORDS, without_chinese_stop_words
+from ..text.language import OTHER_FORMS, STOP_WORDS, WEAK_WORDS, is_question, without_chinese_filler
 from . import engine
 from .engine import Query
 from .index import Snapshot
-from .ranking import Scorer, Term, completions, terms_of
+from .ranking import CHARACTER, Scorer, Term, completions, terms_of
 
 _MIN_TYPO_CHARS = 4
 _TWO_TYPOS_CHARS = 9
 _PAIR_TO_CHARACTER = 1.6
+_UNKNOWN_PAIR = 0.3  # half of a sentence's pairs straddle two words
+WEAK = 0.2
 _MAX_GUESSES = 2
 _MAX_LOOKALIKES = 5000
 
@@ -32,42 +34,57 @@ class Intent(NamedTuple):
         return [_start_of_forms(term) for each in self.meanings.values() for term in each.terms]
 
 
-def is_question(query: str) -> bool:
-    stop_words = sum(word in STOP_WORDS for word in query.split())
-    return (
-        stop_words >= 2 or query.endswith("?") or bool(re.search("什么|怎[么样]|如何|哪|吗", query))
-    )
-
-
 def intent_of(snapshot: Snapshot, query: str, scope: list[Query]) -> Intent:
-    terms = _content_terms(query)
-    return Intent(terms, {term: _meaning(snapshot, term, scope) for term in dict.fromkeys(terms)})
+    library, terms = _Words(snapshot, scope), _content_terms(query)
+    meanings = {term: library.meaning(term) for term in dict.fromkeys(terms)}
+    for left, right in pairwise(terms):
+        if left.spaced and right.spaced:  # `roll back` for `rollback`
+            for joined in filter(library.has, terms_of(left.word + right.word)):
+                for part in (left, right):
+                    meanings[part].terms[:] = [part, joined]
+    if is_question(query):
+        # Many Chinese words are one character, which no known pair then holds.
+        paired = "".join(term.word for term, meaning in meanings.items() if meaning.terms)
+        loose = [c for term in terms if not term.spaced for c in term.word if c not in paired]
+        for term in terms_of(" ".join(loose)):
+            meanings[term] = library.meaning(term)
+    for term, (alike, weight) in meanings.items():
+        if term.word in WEAK_WORDS:
+            meanings[term] = Meaning(alike, weight * WEAK)
+        elif len(term.word) == 1 and not term.spaced:
+            meanings[term] = Meaning(alike, weight * CHARACTER)
+    return Intent(terms, meanings)
 
 
 def _content_terms(query: str) -> list[Term]:
-    return terms_of(without_chinese_stop_words(query), skip=STOP_WORDS)
+    return terms_of(without_chinese_filler(query), skip=STOP_WORDS)
 
 
-def _meaning(snapshot: Snapshot, term: Term, scope: list[Query]) -> Meaning:
-    reader, scorer = snapshot.reader, Scorer(snapshot)
-    if not term.spaced:
-        if documents := reader.count(engine.phrase("text", term.tokens)):
-            # A rare pair of common characters is most likely the seam between two words.
-            most = _PAIR_TO_CHARACTER * scorer.rarity_of(term)
-            return Meaning([term], min(scorer.rarity(documents), most))
-        # Half of a sentence's pairs straddle two words, so an unknown one says little.
-        return Meaning([], scorer.rarity(1) / 3)
+class _Words:
+    """The words of the documents in scope. No others may decide what a query means."""
 
-    def occurs(term: Term, field: str = "stems") -> bool:
-        query = engine.combine([engine.phrase(field, term.tokens), *scope])
-        return bool(reader.frequency(field, term.tokens[0]) and (not scope or reader.count(query)))
+    def __init__(self, snapshot: Snapshot, scope: list[Query]) -> None:
+        self._snapshot, self._scope, self._scorer = snapshot, scope, Scorer(snapshot)
 
-    if occurs(term):
-        return Meaning([term], scorer.rarity_of(term))
-    if occurs(term, "path"):
-        return Meaning([term], scorer.rarity(reader.frequency("path", term.tokens[0])))
-    guesses = list(filter(occurs, dict.fromkeys(_guesses(snapshot, term.word))))[:_MAX_GUESSES]
-    return Meaning(guesses, min(map(scorer.rarity_of, guesses), default=scorer.rarity(1)))
+    def has(self, term: Term, field: str = "") -> int:
+        reader, field = self._snapshot.reader, field or term.field
+        query = engine.combine([engine.phrase(field, term.tokens), *self._scope])
+        return reader.frequency(field, term.tokens[0]) and reader.count(query)
+
+    def meaning(self, term: Term) -> Meaning:
+        rarity, rarity_of = self._scorer.rarity, self._scorer.rarity_of
+        if not term.spaced:
+            if documents := self.has(term):
+                # A rare pair of common characters is most likely the seam between two words.
+                return Meaning([term], min(rarity(documents), _PAIR_TO_CHARACTER * rarity_of(term)))
+            return Meaning([], rarity(1) * _UNKNOWN_PAIR)
+        known = list(filter(self.has, [term, *terms_of(" ".join(OTHER_FORMS.get(term.word, ())))]))
+        if not known and (documents := self.has(term, "path")):
+            return Meaning([term], rarity(documents))
+        if not known:
+            guesses = dict.fromkeys(_guesses(self._snapshot, term.word))
+            known = list(islice(filter(self.has, guesses), _MAX_GUESSES))
+        return Meaning(known, rarity_of(known[0]) if known else rarity(1))
 
 
 def _guesses(snapshot: Snapshot, word: str) -> list[Term]:
@@ -84,10 +101,17 @@ def _guesses(snapshot: Snapshot, word: str) -> list[Term]:
     )
     most = 1 + (len(word) >= _TWO_TYPOS_CHARS)
     typos = process.extract(word, set(alike), scorer=OSA.distance, score_cutoff=most, limit=None)
-    # A short word with another first letter is simply another word.
-    typos = [typo for typo in typos if edge > 2 or typo[0][0] == word[0]]
+    if edge == 2:  # a short word with one other letter is simply another word
+        typos = [t for t in typos if t[0][0] == word[0] and (len(word) > 5 or _is_slip(word, t[0]))]
     typos.sort(key=lambda typo: (typo[1], -snapshot.reader.frequency("text", typo[0]), typo[0]))
-    return _content_terms(" ".join(typo[0] for typo in typos[:5])) + completions(snapshot, word)
+    # `allerg` leads from `allergy` to `allergic`, which has another stem.
+    start = word[:-1] if len(word) > 6 else word
+    return _content_terms(" ".join(typo[0] for typo in typos[:5])) + completions(snapshot, start)
+
+
+def _is_slip(typed: str, known: str) -> bool:
+    """Whether a letter was dropped, added or swapped, rather than replaced."""
+    return len(typed) != len(known) or sorted(typed) == sorted(known)
 
 
 def _start_of_forms(term: Term) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from .fields import MARSHAL_VERSION, Entry
 
-FORMAT = 6  # raise it when anything in the index changes meaning
+FORMAT = 7  # raise it when anything in the index changes meaning
 _HEADER = struct.Struct("<I16s16s")  # format, this file's id, its index's folder
 _FRAME = struct.Struct("<II")  # length, checksum
 _SLACK_BYTES = 256 * 1024
@@ -39,9 +39,6 @@ class Journal:
     def overgrown(self) -> bool:
         return self._offset > 1.25 * self._first_size + _SLACK_BYTES
 
-    def forget(self) -> None:
-        self._header = b""
-
     def read(self) -> tuple[bool, list[Change]]:
         """The changes since the last read, and whether they start from nothing."""
         try:
@@ -54,7 +51,7 @@ class Journal:
                 file.seek(self._offset)
                 rest = memoryview(file.read() if self._header else b"")
         except FileNotFoundError:
-            self.forget()
+            self._header = b""
             return True, []
         changes = []
         while len(rest) >= _FRAME.size:

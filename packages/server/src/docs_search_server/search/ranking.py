@@ -5,7 +5,8 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..text.words import SPACED, STOP_WORDS, UNSPACED, is_word, tokens_of
+from ..text.language import STOP_WORDS
+from ..text.words import UNSPACED, WORD, is_word, tokens_of
 from . import engine
 from .engine import Query
 from .fields import name_key
@@ -25,6 +26,7 @@ CHARACTER = 0.5  # a Chinese word has about two
 ALL_IN_TITLE = 1.0
 IS_THE_NAME = 1.0
 
+_IMAGINED_DOCUMENTS = 20
 _WORD_GAP = 7  # in tokens, of which a space is one
 _TOKEN_GAP = 12
 _MAX_TERMS = 48
@@ -45,13 +47,19 @@ class Term(NamedTuple):
 
 def terms_of(folded: str, skip: frozenset[str] = frozenset()) -> list[Term]:
     terms = []
-    for word, run in re.findall(f"([{SPACED}]+)|([{UNSPACED}]+)", folded):
-        if run:
-            pairs = [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
+    # The longer pattern takes milliseconds to compile, which a command line would feel.
+    pattern = WORD if folded.isascii() else f"{WORD.pattern}|[{UNSPACED}]+"
+    for word in re.findall(pattern, folded):
+        if not is_word(word):
+            pairs = [word[at : at + 2] for at in range(max(len(word) - 1, 1))]
             terms += [Term(pair, tuple(pair), spaced=False) for pair in pairs]
         elif word not in skip and (stem := engine.stems(word)):
             terms.append(Term(word, tuple(stem), spaced=True))
     return terms[:_MAX_TERMS]
+
+
+def _idf(documents: int, among: int) -> float:
+    return math.log(1 + (max(among - documents, 0) + 0.5) / (documents + 0.5))
 
 
 class Scorer:
@@ -62,7 +70,8 @@ class Scorer:
         self.clauses: list[Query] = []
 
     def rarity(self, documents: int) -> float:
-        return math.log(1 + (max(self._reader.size - documents, 0) + 0.5) / (documents + 0.5))
+        # A handful of notes says little about which words are common.
+        return _idf(documents, self._reader.size + _IMAGINED_DOCUMENTS)
 
     def rarity_of(self, term: Term) -> float:
         counts = [self._reader.frequency(term.field, token) for token in term.tokens]
@@ -73,7 +82,8 @@ class Scorer:
         counts = [self._reader.frequency(field, token) for token in tokens]
         if all(counts):
             query = engine.phrase(field, tokens, gap)
-            self.clauses.append(engine.weighted(query, weight / sum(map(self.rarity, counts))))
+            built_in = sum([_idf(count, self._reader.size) for count in counts])
+            self.clauses.append(engine.weighted(query, weight / built_in))
 
     def add_names(self, term: Term, weight: float) -> None:
         self.add("title", term.tokens, TITLE * weight)

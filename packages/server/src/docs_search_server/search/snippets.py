@@ -1,5 +1,6 @@
 """Finds a document's best match, and quotes the text around it."""
 
+import re
 from collections.abc import Iterator
 
 from stringzilla import count, find
@@ -10,6 +11,7 @@ from ..text.words import WORD, is_word
 SNIPPET_CHARS = 200
 _LEAD_CHARS = 60
 _NEAR_BYTES = 130
+_PADDING = re.compile(" {2,}")
 _MAX_TRIES = 200
 _PATIENCE = 12  # tries for a nicer place, once one has every keyword
 
@@ -22,7 +24,8 @@ def quote(utf8: bytes, words: list[str], *, stems: bool = False) -> tuple[int, s
     needles = [word.encode() for word in words]
     haystack = fold_ascii(utf8)
     present = [needle for needle in needles if find(haystack, needle) >= 0]
-    refold = len(present) < (1 if stems else len(needles)) and not utf8.isascii()
+    unsure = len(present) < (1 if stems else len(needles)) or any(map(_has_other_case, words))
+    refold = unsure and not utf8.isascii()
     if refold:
         haystack = fold(utf8)
         present = [needle for needle in needles if find(haystack, needle) >= 0]
@@ -35,6 +38,10 @@ def quote(utf8: bytes, words: list[str], *, stems: bool = False) -> tuple[int, s
         column = len(haystack[haystack.rfind(b"\n", 0, at) + 1 : at].decode(errors="replace"))
         at = len(utf8) - len(rest) + len(source[: unfolded_offset(source, column)].encode())
     return line, _excerpt(utf8, at, words, stems)
+
+
+def _has_other_case(word: str) -> bool:
+    return not word.isascii() and word.upper().encode() != word.encode().upper()
 
 
 def _best_match(haystack: bytes, needles: list[bytes]) -> int:
@@ -71,6 +78,8 @@ def _excerpt(utf8: bytes, at: int, words: list[str], stems: bool) -> str:
     reach = 4 * SNIPPET_CHARS
     before = utf8[max(0, at - reach) : at].decode(errors="ignore")
     after = utf8[at : at + reach].decode(errors="ignore")
+    if "    " in before or "    " in after:  # a padded table, or code
+        before, after = _PADDING.sub(" ", before), _PADDING.sub(" ", after)
     lead = max(_LEAD_CHARS, SNIPPET_CHARS - len(after), _lead_to_cover(before, words))
     cut_before = len(before) > lead or at > reach
     before = before[-lead:]

@@ -5,6 +5,7 @@ from bisect import bisect_right
 import stringzilla
 
 _ASCII_LOWER = bytes(range(256)).lower()
+_STEP = 65536  # so that a line of megabytes is folded only once
 
 
 def fold(utf8: bytes) -> bytes:
@@ -24,5 +25,11 @@ def fold_ascii(utf8: bytes) -> bytes:
 
 def unfolded_offset(text: str, offset: int) -> int:
     """Maps an offset in `fold_text(text)` back to `text`."""
-    ends = range(1, len(text) + 1)
-    return bisect_right(ends, offset, key=lambda end: len(fold_text(text[:end])))
+    start = 0
+    while (
+        start + _STEP < len(text)
+        and (size := len(fold_text(text[start : start + _STEP]))) <= offset
+    ):
+        start, offset = start + _STEP, offset - size
+    ends = range(start + 1, min(start + _STEP, len(text)) + 1)
+    return start + bisect_right(ends, offset, key=lambda end: len(fold_text(text[start:end])))

@@ -5,12 +5,16 @@ the lines that can open a heading or hide one. A test holds it to a real parser.
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 MAX_TITLE_CHARS = 200
 MAX_HEADINGS = 100_000
 
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(?=[\w\"'#])(.*?\n)\1[ \t]*(?:\r?\n|\Z)", re.S)
+_FRONT_MATTER = re.compile(
+    r"(---|\+\+\+)[ \t]*\r?\n(?=[\w\"'#]|\s+[a-z_]+:)(.*?\n)\1[ \t]*(?:\r?\n|\Z)", re.S
+)
+_LINK = re.compile(r"!\[[^][]*\]\([^()]*\)|\[([^][]*)\]\([^()]*\)")
 _FRONT_KEY = re.compile(r"^[\w\"'][^\n:=]*[:=]", re.M)
 _FRONT_TITLE = re.compile(r"^title[ \t]*[:=][ \t]*(?:[>|][-+]?)?(.*(?:\n[ \t]+\S.*)*)", re.M | re.I)
 _MARKER = re.compile(
@@ -39,7 +43,11 @@ def headings(text: str) -> list[Heading]:
         hashes, words, underline, comment, fence = marker.groups()
         start, position = marker.span()
         if fence or comment:
-            position = floor = _block_end(padded, position, fence)
+            before = padded[start + 1 : marker.start(5)] if fence else ""
+            closer = _block_closer(fence, len(before), bool(before.strip())).search(
+                padded, position
+            )
+            position = floor = closer.end() if closer else len(padded)
             continue
         if underline:
             above = padded.rfind("\n", 0, start)
@@ -64,7 +72,9 @@ def title(text: str, outline: list[Heading], file_name: str) -> str:
             words = words[1:-1].replace("''" if words[0] == "'" else '\\"', words[0])
         if words := _tidy(words):
             return words
-    return next((each.title for each in outline if each.level == 1 and each.title), file_name)
+    first = next((each.title for each in outline if each.level == 1 and each.title), "")
+    # Twice, for a badge: an image inside a link.
+    return _tidy(_LINK.sub(r"\1", _LINK.sub(r"\1", first))) or file_name
 
 
 def front_matter(text: str) -> re.Match[str] | None:
@@ -72,14 +82,13 @@ def front_matter(text: str) -> re.Match[str] | None:
     return block if block and _FRONT_KEY.search(block[2]) else None
 
 
-def _block_end(padded: str, position: int, fence: str | None) -> int:
-    """The newline that ends a fenced block or, without a fence, an HTML comment."""
-    while (position := padded.find(fence or "-->", position)) >= 0:
-        end = padded.find("\n", position)
-        if not fence or not padded[padded.rfind("\n", 0, position) : end].strip().strip(fence[0]):
-            return end
-        position = end
-    return len(padded)
+@lru_cache
+def _block_closer(fence: str | None, indent: int, in_list: bool) -> re.Pattern[str]:
+    """Matches up to the newline that ends a fenced block or, without a fence, an HTML comment."""
+    if not fence:
+        return re.compile(r"-->.*")
+    next_item = r"|(?=\n\S)" * in_list
+    return re.compile(rf"\n {{0,{indent + 3}}}{fence}+[ \t\r]*(?=\n){next_item}")
 
 
 def _without_closing_hashes(words: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..errors import DocsSearchError
 from ..models import OutlineRow
 from .folding import fold_text
-from .markdown import MAX_HEADINGS, Heading, headings
+from .markdown import MAX_HEADINGS, Heading
 
 _SEPARATOR = " > "
 _MAX_CANDIDATES = 50
@@ -34,7 +34,7 @@ class SectionNames(NamedTuple):
                 parent = parents[parent]
             parents.append(parent)
             path = paths[parent] if parent >= 0 else -1
-            for part in titles[number].split(">"):  # `a > b` reads the same as b under a
+            for part in titles[number].split(">", 3):  # `a > b` reads the same as b under a
                 path = path_ids.setdefault((path, part.strip()), len(path_ids))
             paths.append(path)
         ordinals: dict[int, int] = {}
@@ -88,14 +88,15 @@ def find(text: str, outline: list[Heading], wanted: str) -> Section:
         raise DocsSearchError("bad_parameter", detail)
     names = SectionNames.of(outline)
     titles = [each.title for each in outline]
-    plain = [_plain(title) for title in titles]
-    key = _plain(wanted)
+    plain = [plain_name(title) for title in titles]
+    key = plain_name(wanted)
     numbered = re.sub(r" \(\d+\)$", "", key)
     near = [n for n, title in enumerate(plain) if key.endswith(title) or numbered.endswith(title)]
-    matches = [n for n in near if _plain(names.name(n, titles)) == key]
+    matches = [n for n in near if plain_name(names.name(n, titles)) == key]
     matches = matches or [n for n in near if _leads_to(key, names.path(n, plain))]
+    matches = matches or [n for n, title in enumerate(plain) if _undecorated(title) == key]
     if len(matches) != 1:
-        listed = (matches or range(len(outline)))[:_MAX_CANDIDATES]
+        listed = matches[:_MAX_CANDIDATES] or _nearest(key, plain)
         code = "ambiguous_section" if matches else "no_section"
         count = f"{len(matches)} headings match" if matches else "No heading matches"
         detail = f"{count} that section name. Give one of the candidates."
@@ -105,43 +106,21 @@ def find(text: str, outline: list[Heading], wanted: str) -> Section:
     return Section(names.name(matches[0], titles), heading, next(later, len(text)))
 
 
-def edited(text: str, wanted: str, addition: str, *, append: bool) -> str:
-    """`text` with one section's body replaced by, or extended with, `addition`."""
-    _, heading, end = find(text, headings(text), wanted)
-    newline = line_ending(text)
-    body = text[heading.body : end]
-    content = body.rstrip("\r\n")
-    gap = body[len(content) :].partition("\n")[2] if content else body
-    own = headings(addition)[:1]
-    repeats_heading = own and own[0][:2] == heading[:2] and not addition[: own[0].start].strip()
-    if append:
-        before = text[: end - len(gap)]
-        addition = addition[own[0].body :] if repeats_heading else addition
-    elif repeats_heading:
-        before = text[: heading.start]
-        if addition == text[heading.start : end]:
-            return text
-    else:
-        before = text[: heading.body]
-    if end < len(text):
-        addition = on_new_line(addition, "", newline)
-        if not addition.endswith(("\n\n", "\n\r\n")):
-            # A line of text right above an underlined heading would become part of it.
-            addition += gap or ("" if text[end:].lstrip(" ").startswith("#") else newline)
-    return on_new_line(before, addition, newline) + text[end:]
-
-
-def on_new_line(text: str, addition: str, newline: str) -> str:
-    return text + (newline if text and not text.endswith("\n") else "") + addition
-
-
-def line_ending(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"
-
-
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     parts = (" ".join(part.split()) for part in fold_text(name).split(">"))
     return _SEPARATOR.join(re.sub(r"^#+ ", "", part) for part in parts)
+
+
+def _nearest(key: str, titles: list[str]) -> list[int]:
+    from rapidfuzz import fuzz, process  # slow to import, and seldom needed
+
+    last = key.rpartition(_SEPARATOR)[2]
+    return sorted(each[2] for each in process.extract(last, titles, scorer=fuzz.ratio, limit=15))
+
+
+def _undecorated(title: str) -> str:
+    """`📝 Todo` and `**Todo**` are what a writer calls `Todo`."""
+    return re.sub(r"^[^\w.]+|[*`]", "", title)
 
 
 def _leads_to(key: str, path: list[str]) -> bool:

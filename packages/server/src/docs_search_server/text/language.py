@@ -1,0 +1,63 @@
+"""What a search needs to know of English and Chinese, beyond stems."""
+
+import re
+
+_ENGLISH = """
+a about above after again all also am an and any anyone anything are as at be because been before
+being below between both but by can could d did didn do does doesn doing don done during each else
+for from further had has have having he her here hers him his how i if in into is isn it its itself
+just ll m may me might more most must my no nor not of on once only or other our ours over own
+please re s same shall she should so some someone something such t than that the their theirs them
+then there these they this those through to too under until upon us ve very was wasn we were what
+when where whether which while who whom whose why will with would you your yours
+"""
+STOP_WORDS = frozenset(_ENGLISH.split())
+
+# Common in questions, yet rare enough in a small library to look telling.
+_WEAK = """
+best come ever everything find get give go good happen happened kind know last long look make many
+much need new now one really remember said say see show still tell thing things think time use used
+using want way 记得 知道 告诉 关于 需要 上次 最近 时候 事情 东西 现在 之前
+"""
+WEAK_WORDS = frozenset(_WEAK.split())
+
+# Forms that no stemmer joins, and months as dates spell them.
+_FORMS = """
+ate/eat/eaten became/become began/begin/begun bought/buy broke/break/broken brought/bring
+built/build came/come caught/catch child/children chose/choose/chosen drank/drink drew/draw/drawn
+drove/drive fell/fall felt/feel flew/fly/flown forgot/forget found/find froze/freeze/frozen
+gave/give/given got/get grew/grow/grown heard/hear held/hold hung/hang kept/keep knew/know/known
+led/lead left/leave lost/lose made/make meant/mean met/meet paid/pay people/person ran/run rode/ride
+said/say sang/sing saw/see/seen sent/send slept/sleep sold/sell spent/spend spoke/speak
+swam/swim taught/teach thought/think threw/throw/thrown told/tell took/take/taken went/go/gone
+woke/wake won/win wore/wear wrote/write/written
+"""
+_MONTHS = "january february march april may june july august september october november december"
+OTHER_FORMS = {
+    word: [other for other in group if other != word]
+    for group in (each.split("/") for each in _FORMS.split())
+    for word in group
+} | {month: [f"{number:02}"] for number, month in enumerate(_MONTHS.split(), 1)}
+
+_CHINESE_QUESTION = (
+    "为什么|为何|什么时候|是什么|什么|怎么[样办]?|怎样|如何|哪[些个里儿]?|是否|是不是|有没有|能不能|"
+    r"多[少久]|多大|请问|谁|[吗呢]\b"
+)
+# A pair of characters that touches one of these is rarely a word.
+_CHINESE_FILLER = (
+    r"[我你他她]们|[这那]个|一下|可以|应该|(?<!目)的|了(?!解)|(?<![酒网])[吧啊呀]\b|我|你"
+)
+
+
+def is_question(folded: str) -> bool:
+    if sum(word in STOP_WORDS for word in folded.split()) >= 2 or folded.endswith("?"):
+        return True
+    return not folded.isascii() and re.search(_CHINESE_QUESTION, folded) is not None
+
+
+def without_chinese_filler(folded: str) -> str:
+    return (
+        folded
+        if folded.isascii()
+        else re.sub(f"{_CHINESE_QUESTION}|{_CHINESE_FILLER}", " ", folded)
+    )
