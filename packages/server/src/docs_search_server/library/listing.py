@@ -21,7 +21,7 @@ class Summary(NamedTuple):
     @classmethod
     def of(cls, catalog: Catalog) -> "Summary":
         entries = dict(catalog)  # a write may change it meanwhile
-        changed = max([entry[0][2] for entry in entries.values()], default=0)
+        changed = max([changed for (_, _, changed), _, _ in entries.values()], default=0)
         return cls(len(entries), changed, set(map(replies.category, entries)) - {""})
 
 
@@ -44,11 +44,12 @@ def page(
         entries = list(catalog.items())
         for start in (f"{folder}/" for folder in folders):
             entries = [each for each in entries if each[0].startswith(start)]
-        if sort == "updated":
-            rows += [(-entry[0][1], "", path, workspace, entry) for path, entry in entries]
-        else:
-            rows += [(replies.category(path), e[2], path, workspace, e) for path, e in entries]
+        for path, entry in entries:
+            (_, modified, _), _, title = entry
+            if sort == "updated":
+                rows.append((-modified, "", path, workspace, entry))
+            else:
+                rows.append((replies.category(path), title, path, workspace, entry))
     first = heapq.nsmallest(len(rows) if limit is None else offset + max(limit, 1), rows)
-    return [(ws, replies.listed(path, entry)) for _, _, path, ws, entry in first[offset:]], len(
-        rows
-    )
+    shown = [(ws, replies.listed(path, entry)) for _, _, path, ws, entry in first[offset:]]
+    return shown, len(rows)

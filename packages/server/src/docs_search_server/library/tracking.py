@@ -3,7 +3,7 @@
 import os
 import time
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from ..models import Stamp
 from ..search.fields import Entry
@@ -14,6 +14,21 @@ from .watching import Watcher
 _MANY_PATHS = 2000  # past this, one walk is faster than a look at each
 _FEW_FILES = 100
 _CHEAP_SECONDS = 0.02
+
+
+class _Region:
+    """Some paths of a shelf, with everything under them."""
+
+    def __init__(self, paths: set[str], folders: set[str]) -> None:
+        self.whole = "" in paths
+        self.tops = {""} if self.whole else {path for path in paths if not _under(path, paths)}
+        self._inside = tuple(f"{top}/" for top in self.tops if top in folders)
+
+    def among(self, paths: Collection[str]) -> list[str]:
+        if self.whole:
+            return list(paths)
+        below = [path for path in paths if path.startswith(self._inside)] if self._inside else []
+        return below + [top for top in self.tops if top in paths]
 
 
 class Tracker:
@@ -52,50 +67,48 @@ class Tracker:
         """Turns the suspects into `pending` changes and `skipped` files."""
         started = time.monotonic()
         self.shelf.rules.reload()
-        whole = "" in self.suspects or self._rules != self.shelf.rules.source
-        tops = {""} if whole else {p for p in self.suspects if not _under(p, self.suspects)}
-        self._rules = self.shelf.rules.source
-        inside = tuple(f"{top}/" for top in tops if top in self._folders)
+        if self._rules != self.shelf.rules.source:
+            self._rules, self.suspects = self.shelf.rules.source, {""}
+        region = _Region(self.suspects, self._folders)
+        found = self._survey(region)
+        for path in region.among(self.pending):
+            del self.pending[path]
+        self.pending |= {path: None for path in region.among(indexed) if path not in found.files}
+        self.pending |= _differing(found.files, indexed)
+        unsure = self.pending if region.whole else found.files
+        if len(unsure) <= _FEW_FILES:
+            self._compare_contents([p for p in unsure if p in found.files], found, indexed)
+        if (gone := set(region.among(self.skipped))) or found.skipped:
+            kept = {path: why for path, why in self.skipped.items() if path not in gone}
+            self.skipped = kept | found.skipped  # a new dict, since requests read it with no lock
+        self._links = self._links.difference(region.among(self._links)) | found.links
+        self.suspects = set()
+        self._plan_polling(region, time.monotonic() - started)
 
-        def covered(paths: Mapping[str, object] | set[str]) -> list[str]:
-            if whole:
-                return list(paths)
-            below = [path for path in paths if path.startswith(inside)] if inside else []
-            return below + [top for top in tops if top in paths]
-
-        left = set(covered(self._folders))
-        found = Survey({}, {}, set())
-        self._unwatched -= left
+    def _survey(self, region: _Region) -> Survey:
+        """Also watches each folder that it finds, and stops watching those that are gone."""
+        found, gone = Survey({}, {}, set()), set(region.among(self._folders))
+        self._unwatched -= gone
 
         def entering(folder: str) -> None:
-            left.discard(folder)
+            gone.discard(folder)
             self._folders.add(folder)
             if not self._watcher.watch((self.shelf.name, folder), self.shelf.full(folder)):
                 self._unwatched.add(folder)
 
-        for top in tops:
+        for top in region.tops:
             self.shelf.survey(top, found, entering)
-        for path in covered(self.pending):
-            self.pending.pop(path)
-        self.pending |= {path: None for path in covered(indexed) if path not in found.files}
-        self.pending |= _differing(found.files, indexed)
-        unsure = self.pending if whole else found.files
-        if len(unsure) <= _FEW_FILES:
-            self._compare_contents([p for p in unsure if p in found.files], found, indexed)
-        gone = set(covered(self.skipped))
-        if gone or found.skipped:  # a new dict, since requests read it without a lock
-            self.skipped = {p: why for p, why in self.skipped.items() if p not in gone}
-            self.skipped |= found.skipped
-        self._links = self._links.difference(covered(self._links)) | found.links
-        self._folders -= left
-        for folder in left:
+        self._folders -= gone
+        for folder in gone:
             self._watcher.unwatch((self.shelf.name, folder))
-        self.suspects = set()
-        if whole or tops & (self._unwatched | self._links):
-            spent = time.monotonic() - started
-            self._next_poll = time.monotonic() + 10 * spent * (spent > _CHEAP_SECONDS)
-            if whole and spent < _CHEAP_SECONDS and not self._watcher.immediate:
-                self._unwatched.add("")
+        return found
+
+    def _plan_polling(self, region: _Region, spent: float) -> None:
+        cheap = spent < _CHEAP_SECONDS
+        if region.whole or region.tops & (self._unwatched | self._links):
+            self._next_poll = 0 if cheap else time.monotonic() + 10 * spent
+        if region.whole and cheap and not self._watcher.immediate:
+            self._unwatched.add("")
 
     def updates(self) -> Iterator[Update]:
         skipped = {}

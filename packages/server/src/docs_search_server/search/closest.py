@@ -8,7 +8,7 @@ from ..text.folding import fold_text
 from ..text.language import is_question
 from . import engine
 from .engine import Query
-from .fields import Record
+from .fields import Record, size_of
 from .index import Snapshot
 from .intent import Intent, Meaning, intent_of
 from .matching import Read
@@ -42,7 +42,7 @@ def wanted(keywords: list[str], hits: list[Record]) -> bool:
         return True
     # What is near a ticket or version number is another ticket or version.
     numbered = len(keywords) == 1 and query.isascii() and re.search(r"\d", query)
-    names = (fold_text(f"{hit.path} {hit.entry[2]}") for hit in hits)
+    names = (fold_text(f"{hit.path} {hit.title}") for hit in hits)
     titled = any(all(keyword in name for keyword in keywords) for name in names)
     return not (numbered or titled or len(hits) >= ENOUGH_HITS)
 
@@ -124,7 +124,7 @@ def _feedback_clauses(
     """Rewards the telling words of the best documents, as a reader would search again."""
     shares: defaultdict[str, float] = defaultdict(float)
     # A long document is about many things, most of them not the question.
-    short = [each for each in best if each.record.entry[0][0] <= _FEEDBACK_BYTES]
+    short = [each for each in best if size_of(each.record.entry) <= _FEEDBACK_BYTES]
     for each in short:
         stems = engine.content_stems(fold_text(read(each.record).decode(errors="ignore")))
         for stem, count in Counter(stems).items():

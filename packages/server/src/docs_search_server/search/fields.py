@@ -17,6 +17,7 @@ from .engine import ROOT, DamagedIndex, Fields
 MAX_KEYWORD_CHARS = 4000  # after folding, which can lengthen a query
 MARSHAL_VERSION = 4
 _LEAD_CHARS = 300
+_LONG_RUN = 2 * MAX_KEYWORD_CHARS
 
 # What the catalog holds for a document: its stamp, checksum and title.
 Entry = tuple[Stamp, int, str]
@@ -47,8 +48,17 @@ class Record(NamedTuple):
             raise DamagedIndex("a stored record is damaged") from error
 
     @property
+    def title(self) -> str:
+        return self.entry[2]
+
+    @property
     def key(self) -> str:
         return key_of(self.workspace, self.path)
+
+
+def size_of(entry: Entry) -> int:
+    (size, _, _), _, _ = entry
+    return size
 
 
 def key_of(workspace: str, path: str) -> str:
@@ -97,14 +107,14 @@ def describe(workspace: str, path: str, stamp: Stamp, text: str) -> tuple[Entry,
 
 def _single_spaced(folded: bytes) -> bytes:
     runs = folded.split()
-    if len(folded) > 2 * MAX_KEYWORD_CHARS < max(map(len, runs)):
+    if len(folded) > _LONG_RUN and max(map(len, runs)) > _LONG_RUN:
         runs = [piece for run in runs for piece in _overlapping(run)]
     return b" ".join(runs)
 
 
 def _overlapping(run: bytes) -> list[bytes]:
     """Tantivy drops a token over 64 KB. Pieces that overlap still hold every keyword whole."""
-    text, step = run.decode(), 2 * MAX_KEYWORD_CHARS
+    text, step = run.decode(), _LONG_RUN
     return [text[at : at + step + MAX_KEYWORD_CHARS].encode() for at in range(0, len(text), step)]
 
 

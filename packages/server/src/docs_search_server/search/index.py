@@ -11,7 +11,7 @@ from ..models import Stamp
 from ..text.words import GAP
 from . import engine
 from .engine import DamagedIndex, Fields, Reader, Segments
-from .fields import Entry, Record, describe, key_of
+from .fields import Entry, Record, describe, key_of, size_of
 from .journal import Change, Journal
 from .vocabulary import FIELDS, Vocabulary
 
@@ -116,7 +116,7 @@ class Index:
         """As the writer: recent documents to write again with the next commit.
 
         At eight small segments tantivy merges them, and it counts a whole library of up to 17,000
-        documents as small. Rewriting the newest few as one puts that off some twenty-fold.
+        documents as small. Rewriting the newest few as one puts that off.
         """
         if not self._open().crowded():
             return []
@@ -124,7 +124,7 @@ class Index:
         commits = 0
         for documents in reversed(self._recent):
             entries = ((each, self.catalog.get(each[0], {}).get(each[1])) for each in documents)
-            more = chosen | {each: e[0][0] + _DOCUMENT_BYTES for each, e in entries if e}
+            more = chosen | {each: size_of(e) + _DOCUMENT_BYTES for each, e in entries if e}
             if sum(more.values()) > _REGROUP_BYTES:
                 break
             chosen, commits = more, commits + 1
@@ -132,28 +132,28 @@ class Index:
 
     def write(self, updates: Iterable[Update], *, bulk: bool) -> None:
         """As the writer, commits the updates."""
-        change = Change(0, {}, [], {})
         try:
-            terms = self._write(updates, change, bulk)
+            change = self._committed(updates, bulk)
         except BaseException:
             self._lease.close_writer()
             raise
         if bulk or self._journal.overgrown:
+            if bulk:
+                self._lease.close_writer()  # frees its memory
             catalog = {workspace: dict(entries) for workspace, entries in self.catalog.items()}
             _apply_entries(catalog, change)
             self._checkpoint(catalog, self._journal.folder)
             _return_freed_memory()
-        elif terms is not None:
-            reader, commit = self._open().reader()
-            self._unapplied = [change._replace(commit=commit, terms=terms)]
-            self._journal.append(self._unapplied[0])
-            self._apply(reader)
+        elif change.commit != self._commit:
+            self._journal.append(change)
+            self._unapplied = [change]
+            self._apply(self._open().reader()[0])
 
-    def _write(
-        self, updates: Iterable[Update], change: Change, bulk: bool
-    ) -> dict[str, bytes] | None:
-        """Fills in `change`. Returns the new terms (none in bulk), or None for no commit."""
+    def _committed(self, updates: Iterable[Update], bulk: bool) -> Change:
+        """In bulk the change lists no terms, since reading them all back is faster."""
         writer = self._lease.writer(self._open(), bulk=bulk)
+        entries: dict[str, dict[str, Entry]] = {}
+        removed: list[tuple[str, str]] = []
         added: list[Fields] = []
         queued = 0
         for workspace, path, content in updates:
@@ -161,21 +161,19 @@ class Index:
                 writer.remove(key_of(workspace, path))
             if content:
                 entry, fields = describe(workspace, path, *content)
-                change.entries.setdefault(workspace, {})[path] = entry
+                entries.setdefault(workspace, {})[path] = entry
                 writer.add(fields)
                 if not bulk:
                     added.append(fields)
-                elif (queued := queued + content[0][0]) > _BATCH_BYTES:
+                elif (queued := queued + size_of(entry)) > _BATCH_BYTES:
                     writer.commit()
                     queued = 0
             elif known:
-                change.removed.append((workspace, path))
-        terms = self._new_terms(added)
-        if committed := bool(change.entries or change.removed):
+                removed.append((workspace, path))
+        terms = self._new_terms(added)  # while tantivy's thread is indexing them
+        if entries or removed:
             writer.commit()
-        if bulk:
-            self._lease.close_writer()  # frees its memory
-        return terms if committed else None
+        return Change(self._open().commit_number(), entries, removed, terms)
 
     def _new_terms(self, added: list[Fields]) -> dict[str, bytes]:
         assert self.snapshot

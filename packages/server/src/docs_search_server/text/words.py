@@ -11,8 +11,10 @@ GAP = "S"  # stands for a space; no folded text holds a capital
 
 WORD = re.compile(f"[{SPACED}]+")
 _OTHER_SCRIPTS = re.compile(f"([^\\x00-\\x7f{SPACED}]+)")
-_ASCII_SIGNS = [chr(code) for code in range(128) if not chr(code).isalnum() and code != 32]
-_SIGNS_TO_SPACES = bytes(32 if chr(code) in _ASCII_SIGNS else code for code in range(256))
+_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
+_SIGNS_TO_SPACES = bytes.maketrans(_SIGNS, b" " * len(_SIGNS))
+_SPACE_TO_GAP = bytes.maketrans(b" ", GAP.encode())
+_PADDING = bytes(32 if code in _SIGNS else 0xFF for code in range(256))  # UTF-8 has no 0xFF
 
 
 def is_word(token: str) -> bool:
@@ -37,7 +39,9 @@ def spread(folded: str) -> tuple[str, str]:
 
 
 def _spread_ascii(text: str) -> str:
-    text = text.replace(" ", f" {GAP} ")
-    for sign in filter(text.__contains__, _ASCII_SIGNS):
-        text = text.replace(sign, f" {sign} ")
-    return text
+    """Puts a byte on each side of every byte, then keeps only those beside a sign."""
+    utf8 = text.encode()
+    padded = bytearray(3 * len(utf8))
+    padded[::3] = padded[2::3] = utf8.translate(_PADDING)
+    padded[1::3] = utf8.translate(_SPACE_TO_GAP)
+    return padded.translate(None, b"\xff").decode()

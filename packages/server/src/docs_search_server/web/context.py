@@ -17,7 +17,8 @@ def library() -> Library:
 
 
 def scope() -> Scope:
-    return Scope(text("ws"), cast(Access, g.access))
+    # Spaces alone stay, to be refused as a name rather than taken for the default library.
+    return Scope(text("ws").strip(" ") or text("ws"), cast(Access, g.access))
 
 
 def text(name: str) -> str:
