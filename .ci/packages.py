@@ -37,9 +37,8 @@ def expect(wanted: str, printed: str) -> None:
 
 
 def install(python: str, folder: Path, requirement: object) -> Path:
-    run(python, "-m", "venv", "--without-pip", folder)
-    target = shutil.which("python", path=folder / SCRIPTS)
-    run(sys.executable, "-m", "pip", "--python", target, "install", "--no-compile", requirement)
+    run(python, "-m", "venv", folder)
+    run(folder / SCRIPTS / "pip", "install", "--no-compile", requirement)
     return folder / SCRIPTS
 
 
