@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Self
 
-from .. import FEATURES, VERSION, models
+from .. import FEATURES, VERSION, memory, models
 from ..errors import DocsSearchError, not_found, storage_errors
 from ..models import ALL, Scope
 from ..search import finder
@@ -266,6 +266,7 @@ class Library:
     def _patrol(self) -> None:
         while not self._closing.wait(self._freshness.patrol_pause):
             self._freshness.patrol()
+            memory.return_freed()
             with suppress(DocsSearchError), _errors():
                 for shelf in self._shelves(Scope(ALL)):
                     with suppress(OSError):

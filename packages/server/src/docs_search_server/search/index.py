@@ -1,12 +1,12 @@
 """The persistent index that processes share: opening it, following it, changing it."""
 
 import os
-import sys
 from collections import deque
 from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from .. import memory
 from ..models import Stamp
 from ..text.words import GAP
 from . import engine
@@ -143,7 +143,7 @@ class Index:
             catalog = {workspace: dict(entries) for workspace, entries in self.catalog.items()}
             _apply_entries(catalog, change)
             self._checkpoint(catalog, self._journal.folder)
-            _return_freed_memory()
+            memory.return_freed()
         elif change.commit != self._commit:
             self._journal.append(change)
             self._unapplied = [change]
@@ -229,15 +229,6 @@ class Index:
         self.catalog, self._commit, self._anew = catalog, changes[-1].commit, False
         self.edition += 1
         return changed
-
-
-def _return_freed_memory() -> None:
-    """The GNU C library keeps what indexing freed, about 100 MB, unless it is asked."""
-    if sys.platform == "linux":
-        from ctypes import CDLL
-
-        if trim := getattr(CDLL(None), "malloc_trim", None):
-            trim(0)
 
 
 def _apply_entries(catalog: dict[str, dict[str, Entry]], change: Change) -> None:

@@ -1,6 +1,5 @@
 """The `docs-search-web` command."""
 
-import ctypes
 import json
 import logging
 import os
@@ -12,7 +11,7 @@ import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
 
-from .. import FEATURES, VERSION
+from .. import FEATURES, VERSION, memory
 from ..errors import DocsSearchError
 from ..library.library import Library
 from ..models import Scope
@@ -24,8 +23,6 @@ from .monitoring import AccessLog
 from .options import Options, is_loopback, parse
 
 log = logging.getLogger(__name__)
-
-_M_ARENA_MAX = -8  # from malloc.h
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -40,7 +37,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _serve(options: Options) -> None:
-    _share_memory_pools()
+    memory.share_pools()
     library = Library(options.library, watch=True, progress=progress_reporter(always=True))
     access_log = None if options.attached else AccessLog()
     app = create_app(library, options, access_log)
@@ -61,12 +58,6 @@ def _serve(options: Options) -> None:
         access_log.close()
     # Indexing may still be running. It is safe to cut short, and the index lock ends with us.
     os._exit(0)
-
-
-def _share_memory_pools() -> None:
-    """With the GNU C library's pool for each thread, a busy server holds three times the memory."""
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(_M_ARENA_MAX, 2)
 
 
 def _stop_on_signals(listener: Listener) -> None:
