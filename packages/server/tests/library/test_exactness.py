@@ -54,9 +54,9 @@ def random_query(rng, files, alphabets):
     [
         {},
         {"_FEW_TERMS": 3},
-        {"_FEW_TERMS": 3, "_TERMS_PER_FILE": 0},
-        {"_FEW_TERMS": 12, "_PATTERN_BYTES": 20, "_FEW_PHRASES": 0},
-        {"_PATTERN_TERMS": 4},
+        {"_FEW_TERMS": 3, "_TERMS_PER_FILE": 10_000},
+        {"_FEW_TERMS": 12, "_PATTERN_BYTES": 20, "_FEW_PHRASES": 0, "_TERMS_PER_FILE": 10_000},
+        {"_PATTERN_TERMS": 4, "_TERMS_PER_FILE": 10_000},
     ],
     ids=str,
 )

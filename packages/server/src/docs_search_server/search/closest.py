@@ -20,6 +20,7 @@ COVER = 0.5  # its worth beside BM25, which undervalues a long document that has
 MIN_BEST_COVER = 0.25  # below this the query is nonsense here
 MIN_COVER_BESIDE_HITS = 0.4
 MIN_SCORE = 0.3  # of the best one
+MIN_SCORE_BESIDE_HITS = 0.5
 NAME_TERMS = 2.5  # a longer query is less and less likely to be a title
 GUESSED = 0.7
 FEEDBACK = 0.5
@@ -63,13 +64,14 @@ def closest(
     covers = _scores(snapshot, ranked, _cover_clauses(meanings)) if ranked else []
     if max(covers, default=0) < MIN_BEST_COVER:
         return [], []
-    least = 0.0
+    least, share = 0.0, MIN_SCORE
     if hits and not is_question(query):
         least = max(MIN_COVER_BESIDE_HITS, min(1.01 / len(meanings), 0.99))  # more than one word
+        share = MIN_SCORE_BESIDE_HITS
     worth = COVER * sum(meaning.weight for meaning in meanings)
     covering = [(each, cover) for each, cover in zip(ranked, covers, strict=True) if cover >= least]
     ranked = _raised([each for each, _ in covering], [worth * cover for _, cover in covering])
-    ranked = [each for each in ranked if each.score >= MIN_SCORE * ranked[0].score]
+    ranked = [each for each in ranked if each.score >= share * ranked[0].score]
     words = sum(term.spaced for term in intent.meanings)
     if min(words + 1, len(ranked)) > _FEEDBACK_DOCUMENTS:
         clauses = _feedback_clauses(snapshot, ranked[:_FEEDBACK_DOCUMENTS], words, read)

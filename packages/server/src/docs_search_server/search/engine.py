@@ -159,6 +159,9 @@ class Reader:
         with _translated:
             return self._searcher.search(query, max(limit, 1), count=False).hits
 
+    def some(self, query: Query, limit: int) -> list[Address]:
+        return [address for _, address in self.best(unscored(query), limit)]
+
     def count(self, query: Query) -> int:
         with _translated:
             return int(self._searcher.search(unscored(query), 1).count)  # type: ignore[attr-defined]
@@ -177,7 +180,7 @@ class Reader:
             return bytes(self._searcher.doc(address)["record"][0])
 
     def records(self, query: Query) -> Iterable[bytes]:
-        return (self.record(address) for _, address in self.best(unscored(query), self.size))
+        return map(self.record, self.some(query, self.size))
 
 
 class Writer:

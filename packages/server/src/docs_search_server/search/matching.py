@@ -5,7 +5,7 @@ of one, so each is widened to the words in the vocabulary that fit.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 
 from stringzilla import find
@@ -22,7 +22,8 @@ Read = Callable[[Record], bytes]
 _LONGEST = 4
 _FEW_TERMS = 400
 _FEW_PHRASES = 8
-_TERMS_PER_FILE = 20  # reading a file takes about as long as opening this many terms
+_PATTERN_COST = 400
+_TERMS_PER_FILE = 30  # reading a file takes about as long as opening this many terms
 # Tantivy refuses a pattern with more expansions, or more states, than about these.
 _PATTERN_TERMS = 16000
 _PATTERN_BYTES = 900
@@ -31,39 +32,45 @@ _WILDCARD_BYTES = 60
 
 def exact(snapshot: Snapshot, keywords: list[str], scope: list[Query], read: Read) -> Query | None:
     """The query, or None once it is plain that nothing matches."""
-    count = snapshot.reader.count
+    reader = snapshot.reader
     clauses = list(scope)
     costly = []
     for number, keyword in enumerate(sorted(keywords, key=len, reverse=True)):
         # Most questions are ruled out by their longest words.
-        if number == _LONGEST and len(clauses) > 1 and not count(engine.combine(clauses)):
+        if number == _LONGEST and len(clauses) > 1 and not reader.count(engine.combine(clauses)):
             return None
         readings = _Readings(snapshot, keyword, _FEW_TERMS)
-        if not readings.size:
+        if not readings.cost:
             return None
-        if readings.size < _FEW_TERMS and (query := readings.query()):
-            clauses.append(query)
+        if readings.cheap:
+            clauses.append(readings.query())
         else:
             costly.append(readings)
-    if costly and len(clauses) > len(scope):
-        # The other keywords leave few documents, and most of those have `for` as a whole word.
+    if not costly:
+        return engine.combine(clauses)
+    necessary = [query for each in costly for query in each.necessary()]
+    if necessary or len(clauses) > len(scope):
+        # Most documents that can match do so in the plainest way. If few others can, read them.
         sure = engine.unscored(engine.combine(each.commonest() for each in costly))
-        doubtful = engine.combine(clauses, must_not=[sure])
-        if count(doubtful) * _TERMS_PER_FILE <= _FEW_TERMS * len(costly):
-            found = _reading_files(snapshot, [each.keyword for each in costly], doubtful, read)
+        most = sum(each.cost for each in costly) // _TERMS_PER_FILE
+        doubtful = reader.some(engine.combine(clauses + necessary, must_not=[sure]), most + 1)
+        if len(doubtful) <= most:
+            found = _holding([each.keyword for each in costly], map(reader.record, doubtful), read)
             return engine.combine([*clauses, engine.combine(should=[sure, found])])
-    for readings in (_Readings(snapshot, each.keyword, None) for each in costly):
-        query = readings.query()
-        if query is None or readings.has_costly_edge:
-            possible = engine.combine([engine.everything(), *clauses, *readings.necessary()])
-            if query is None or count(possible) * _TERMS_PER_FILE < readings.size:
-                query = _reading_files(snapshot, [readings.keyword], possible, read)
-        clauses.append(query)
+    for each in costly:
+        if each.beyond_tantivy:
+            possible = engine.combine([engine.everything(), *clauses, *necessary])
+            clauses.append(_holding([each.keyword], reader.records(possible), read))
+        else:
+            clauses.append((_Readings(snapshot, each.keyword, None) if each.cut else each).query())
     return engine.combine(clauses)
 
 
 class _Readings:
-    """The index terms that a keyword's first and last tokens can be part of, up to `most`."""
+    """The index terms that a keyword's first and last tokens can be part of.
+
+    For a keyword of one term the list is `cut` at `most`. `cost` is in terms opened.
+    """
 
     def __init__(self, snapshot: Snapshot, keyword: str, most: int | None) -> None:
         self.keyword, self._seams = keyword, snapshot.vocabulary["seams"]
@@ -78,27 +85,34 @@ class _Readings:
             self._field, self._tokens = "seams", [keyword]
             self._first = self._seams.containing(keyword, most)
         else:
-            self._first = words.ending(tokens[0], most) if is_word(tokens[0]) else tokens[:1]
-            self._last = words.starting(tokens[-1], most) if is_word(tokens[-1]) else tokens[-1:]
-            if not self._first or not self._last:
-                self._first = self._last = []
-        self.size = len(self._first) + len(self._last)
-        self.has_costly_edge = bool(self._last) and self.size > 2 * _FEW_TERMS
+            self._first = words.ending(tokens[0]) if is_word(tokens[0]) else tokens[:1]
+            self._last = words.starting(tokens[-1]) if is_word(tokens[-1]) else tokens[-1:]
+        if len(self._tokens) == 1:
+            self.cost = len(self._first)
+            self.cut = self.cost == most
+            self.cheap = not self.cut
+        else:
+            phrases = len(self._first) * len(self._last)
+            self.cost = phrases and _PATTERN_COST + 3 * (len(self._first) + len(self._last))
+            self.cut, self.cheap = False, phrases <= _FEW_PHRASES
 
-    def query(self) -> Query | None:
-        """None if tantivy cannot run it. Only a keyword with no words at its ends is scored."""
+    @property
+    def beyond_tantivy(self) -> bool:
+        terms = len(self._first) + len(self._last) + len(self._tokens)
+        longest = max(len(token.encode()) for token in self._tokens)
+        return bool(self._last) and (terms > _PATTERN_TERMS or longest > _WILDCARD_BYTES)
+
+    def query(self) -> Query:
+        """Only a keyword with no words at its ends is scored here. `ranking` scores the rest."""
         tokens = self._tokens
         if self._field == "text" and not is_word(tokens[0]) and not is_word(tokens[-1]):
             return engine.phrase("text", tokens)
         if len(tokens) == 1:
             return engine.unscored(engine.any_term(self._field, self._first))
-        if len(self._first) * len(self._last) <= _FEW_PHRASES:
+        if self.cheap:
             ends = product(self._first, self._last)
             phrases = [engine.phrase("text", [first, *tokens[1:-1], last]) for first, last in ends]
             return engine.unscored(engine.combine(should=phrases))
-        longest = max(len(token.encode()) for token in tokens)
-        if longest > _WILDCARD_BYTES or self.size + len(tokens) > _PATTERN_TERMS:
-            return None
         head, *rest = map(_escaped, tokens)
         rest[-1] += ".*" * is_word(tokens[-1])
         # A leading wildcard walks the whole dictionary, which takes as long as several lists.
@@ -112,15 +126,24 @@ class _Readings:
         """Some of the matches, for little work. The vocabulary starts with its commonest terms."""
         if len(self._tokens) == 1:
             return engine.any_term(self._field, [self.keyword, *self._first[:20]])
-        return engine.phrase("text", self._tokens)
+        head, *inner, tail = self._tokens
+        ends = product({head, *self._first[:2]}, {tail, *self._last[:3]})
+        return engine.combine(should=[engine.phrase("text", [a, *inner, z]) for a, z in ends])
 
     def necessary(self) -> list[Query]:
-        """Cheap conditions that every match meets."""
-        seams = seams_of(self.keyword.encode()).decode().split()[:3]
-        options = [("seams", self._seams.containing(seam, 5 * _FEW_TERMS)) for seam in seams]
-        options += [("text", self._first), ("text", self._last)]
-        options += [("text", [token]) for token in set(self._tokens[1:-1])]
-        return [engine.any_term(*each) for each in options if len(each[1]) < 5 * _FEW_TERMS]
+        """For a phrase, cheap conditions that every match meets."""
+        if not self._last:
+            return []
+        seams = sorted(seams_of(self.keyword.encode()).decode().split(), key=len)[-2:]
+        fitting = (self._seams.containing(seam, 2 * _FEW_TERMS) for seam in seams)
+        chosen = [("seams", terms) for terms in fitting if len(terms) < 2 * _FEW_TERMS]
+        if seams and not chosen and self.cost < 4 * _FEW_TERMS:
+            return []  # so common that the pattern is the faster way
+        most = _FEW_TERMS // 4 if chosen else _FEW_TERMS
+        chosen += [("text", words) for words in (self._first, self._last) if len(words) < most]
+        inner = self._tokens[1:-1]
+        whole = [engine.phrase("text", inner)] if len(inner) > 1 or (inner and not chosen) else []
+        return [engine.any_term(*each) for each in chosen] + whole
 
 
 def _escaped(token: str) -> str:
@@ -140,9 +163,10 @@ def _alternations(words: list[str]) -> Iterator[str]:
     yield "|".join(group)
 
 
-def _reading_files(snapshot: Snapshot, keywords: list[str], among: Query, read: Read) -> Query:
+def _holding(keywords: list[str], stored: Iterable[bytes], read: Read) -> Query:
+    """Matches those of these documents whose files hold every keyword."""
     keys = []
-    for record in map(Record.load, snapshot.reader.records(among)):
+    for record in map(Record.load, stored):
         text = searchable(record.path, read(record))
         if all(find(text, keyword.encode()) >= 0 for keyword in keywords):
             keys.append(record.key)

@@ -9,6 +9,8 @@ _STEP = 65536  # so that a line of megabytes is folded only once
 
 
 def fold(utf8: bytes) -> bytes:
+    if utf8.isascii():
+        return fold_ascii(utf8)
     # Ten times as fast as unicodedata, and the same on every Python that shares an index.
     folded: bytes = stringzilla.utf8_uncased_fold(stringzilla.utf8_norm(utf8, "NFKC"))
     return folded
