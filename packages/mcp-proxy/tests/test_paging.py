@@ -66,3 +66,9 @@ def test_window_too_large_for_a_page_is_continued_within_itself(reading):
 
 def test_empty_document_has_no_empty_block(reading):
     assert reading("").call("read", path="a.md").blocks == ["a.md | A (0B)\nThe document is empty."]
+
+
+def test_lines_that_end_in_cr_alone_can_be_chosen(reading):
+    facts, page = reading("a\rb\rc\r").call("read", path="a.md", from_line=2, max_lines=1).blocks
+    assert page == "b\r"
+    assert "lines 2-2 of 3" in facts

@@ -37,6 +37,7 @@ def skipped(library):
         ("folded.md", "---\ntitle: >-\n  Two\n  lines\ntags: x\n---\n", "Two lines"),
         ("blank.md", "---\n\ntitle: Late\n---\n", "Late"),
         ("badge.md", "# [Tool](a) [![CI](b.svg)](c)", "Tool"),
+        ("cr.md", "text\r\r# Title\r", "Title"),
         ("hugo.md", '+++\ntitle = "Hugo"\n+++\n', "Hugo"),
         ("fence.md", "```sh\n# note\n```\n## Second\n", "fence.md"),
         ("rules.md", "---\n# Title\ntext\n\n---\n", "Title"),

@@ -63,13 +63,14 @@ def test_case_and_width_fold_and_the_snippet_keeps_the_spelling(put, library, te
     ("text", "line"),
     [
         ("## zebra\n\ntext", 1),
+        ("one\rtwo\rzebra\r", 3),
         ("> zebra\n\ntext", 1),
         ("---\ntags: zebra\n---\ntext", 2),
         ("\ufeffone\r\ntwo\r\nzebra\r\n", 3),
         ("some filler text ...\n" * 100_000 + "the zebra", 100_001),
         ("x" * 200_000 + "zebra" + "y" * 200_000, 1),
     ],
-    ids=["heading", "quote", "front matter", "CRLF", "2 MB", "one token"],
+    ids=["heading", "CR", "quote", "front matter", "CRLF", "2 MB", "one token"],
 )
 def test_a_word_anywhere_has_its_line_and_snippet(put, library, text, line):
     put("1.md", text)

@@ -103,3 +103,8 @@ def test_an_edit_keeps_the_heading_and_the_rule_below(addition, append, body):
 def test_an_edit_that_would_swallow_later_sections_is_refused(text, addition):
     with pytest.raises(DocsSearchError, match="overwrite the whole note"):
         editing.with_section(text, "Todo", addition, append=False)
+
+
+def test_a_note_with_cr_line_ends_keeps_its_sections():
+    edited = editing.with_section("# A\ra\r# B\rb\r", "A", "new", append=False)
+    assert edited == "# A\nnew\n# B\nb\n"

@@ -26,8 +26,9 @@ def read(library: Library, arguments: Arguments) -> list[str]:
 
     # Line numbers are the file's, also inside a section.
     first = reply.get("line", 1) if "section" in arguments else 1
-    last = first + body.count("\n", 0, -1)
-    start, stop = _window(body, first, last, arguments)
+    lined = body if "\n" in body else body.replace("\r", "\n")
+    last = first + lined.count("\n", 0, -1)
+    start, stop = _window(lined, first, last, arguments)
     offset = arguments.get("offset", 0)
     if start + offset >= stop:
         raise UsageError(
@@ -42,8 +43,8 @@ def read(library: Library, arguments: Arguments) -> list[str]:
         contents = outline(reply, first, last) if start + offset == 0 else []
         page = _whole_lines(fit_text(page, room - wire_size(facts + contents)))
 
-    top = first + body.count("\n", 0, start + offset)
-    bottom = top + page.count("\n", 0, -1)
+    top = first + lined.count("\n", 0, start + offset)
+    bottom = top + lined.count("\n", start + offset, start + offset + len(page) - 1)
     scope = f"the section's {first}-{last}" if "section" in arguments else last
     facts.append(f"lines {top}-{bottom} of {scope}")
     if len(page) < len(rest):

@@ -21,6 +21,8 @@ def quote(utf8: bytes, words: list[str], *, stems: bool = False) -> tuple[int, s
 
     `stems` need not all be there, and mark the whole of each word that they begin.
     """
+    if b"\n" not in utf8:  # as in `markdown.with_lf`
+        utf8 = utf8.replace(b"\r", b"\n")
     needles = [word.encode() for word in words]
     haystack = fold_ascii(utf8)
     present = [needle for needle in needles if find(haystack, needle) >= 0]

@@ -3,14 +3,14 @@
 import re
 
 from ..errors import DocsSearchError
-from .markdown import Heading, headings
+from .markdown import Heading, headings, with_lf
 from .sections import find, plain_name
 
 _RULES = ("---", "***", "___")
 
 
 def appended(text: str, addition: str) -> str:
-    return _joined(text, addition, _line_ending(text))
+    return _joined(with_lf(text), addition, _line_ending(text))
 
 
 def with_section(text: str, wanted: str, addition: str, *, append: bool) -> str:
@@ -19,6 +19,7 @@ def with_section(text: str, wanted: str, addition: str, *, append: bool) -> str:
     _, heading, end = find(text, outline, wanted)
     if not append and addition == text[heading.start : end]:
         return text
+    text = with_lf(text)  # or the edit's own line feed would run the old lines together
     if not append and end == len(text) and not _is_closed(text):
         raise _refusal(
             "A code fence or comment in that section is never closed, so its end is unknown."

@@ -33,7 +33,13 @@ class Heading(NamedTuple):
     body: int  # offset of the text under it
 
 
+def with_lf(text: str) -> str:
+    """A text with no line feed may end its lines in CR, as old Macs did. Offsets are kept."""
+    return text if "\n" in text else text.replace("\r", "\n")
+
+
 def headings(text: str) -> list[Heading]:
+    text = with_lf(text)
     found: list[Heading] = []
     padded = f"\n{text}\n"  # so a newline's offset here is its next line's offset in `text`
     front = front_matter(text)
@@ -66,7 +72,7 @@ def headings(text: str) -> list[Heading]:
 
 
 def title(text: str, outline: list[Heading], file_name: str) -> str:
-    if (front := front_matter(text)) and (given := _FRONT_TITLE.search(front[2])):
+    if (front := front_matter(with_lf(text))) and (given := _FRONT_TITLE.search(front[2])):
         words = given[1].strip()
         if len(words) > 1 and words[0] == words[-1] and words[0] in "\"'":
             words = words[1:-1].replace("''" if words[0] == "'" else '\\"', words[0])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..errors import DocsSearchError
 from ..models import OutlineRow
 from .folding import fold_text
-from .markdown import MAX_HEADINGS, Heading
+from .markdown import MAX_HEADINGS, Heading, with_lf
 
 _SEPARATOR = " > "
 _MAX_CANDIDATES = 50
@@ -70,7 +70,7 @@ class Section(NamedTuple):
 
 
 def outline_rows(text: str, outline: list[Heading]) -> list[OutlineRow]:
-    last = text.count("\n") + (not text.endswith("\n"))
+    last = with_lf(text).count("\n", 0, -1) + 1
     rows: list[OutlineRow] = []
     unfinished: list[OutlineRow] = []
     for level, title, line, _, _ in outline:
