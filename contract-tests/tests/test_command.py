@@ -178,15 +178,15 @@ def test_plain_pytest_runs_the_checks(server, tmp_path, nobody):
             pytest_with(
                 "-p", "docs_search_contract.plugin", *installed, "--url", relay.url, "-l", *flags
             ),
-            pytest_with(
-                *installed, "-k", "stats_has", DOCS_SEARCH_URL=server.url, DOCS_SEARCH_TOKEN=TOKEN
-            ),
             pytest_with(*installed, DOCS_SEARCH_URL=nobody),
             pytest_with(*installed),
         ]
-        by_path, failing, by_variables, unreachable, no_url = map(finish, processes)
+        by_path, failing, unreachable, no_url = map(finish, processes)
+    # On its own, since it writes a note, which the runs above could count and not list.
+    variables = {"DOCS_SEARCH_URL": server.url, "DOCS_SEARCH_TOKEN": TOKEN}
+    by_variables = finish(pytest_with(*installed, "-k", "stats_has", **variables))
     assert (by_path.code, len(by_path.rules("passed"))) == (0, 4), by_path
-    assert (failing.code, failing.rules("FAILED")) == (1, {"core.stats.features"}), failing
+    assert (failing.code, failing.rules("FAILED")) == (1, {"core.stats.features"}), failing.out
     assert TOKEN not in str(failing)
     assert (by_variables.code, by_variables.rules("passed")) == (0, {"core.stats.shape"})
     assert unreachable.code == 2
