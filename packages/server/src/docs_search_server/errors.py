@@ -1,7 +1,7 @@
 """The one kind of failure that front ends report, and the table of its codes."""
 
 import errno
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 # Code -> HTTP status and `error` text. Agents' prompts match on the Chinese texts.
@@ -51,8 +51,12 @@ class DocsSearchError(Exception):
         return {"error": self.error, "code": self.code, "detail": self.detail, **self.facts}
 
 
-def not_found(detail: str, **facts: object) -> DocsSearchError:
-    return DocsSearchError("not_found", detail, subject="", **{"suggestions": [], **facts})
+def not_found(detail: str, suggestions: Sequence[str] = ()) -> DocsSearchError:
+    return DocsSearchError("not_found", detail, suggestions=list(suggestions))
+
+
+def internal() -> DocsSearchError:
+    return DocsSearchError("internal", "The server failed. Its log has the cause.")
 
 
 @contextmanager

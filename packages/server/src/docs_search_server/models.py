@@ -28,6 +28,10 @@ class Scope(NamedTuple):
     workspace: str = ""
     access: Access = Access()
 
+    @property
+    def spanning(self) -> bool:
+        return self.workspace == ALL
+
 
 class Row(TypedDict):
     path: str

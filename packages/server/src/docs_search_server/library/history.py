@@ -62,25 +62,25 @@ class History:
         with open(source, "rb") as file:
             rev = _rev(hashlib.file_digest(file, "sha256").hexdigest())
             same = [each.file for each in _versions(folder) if each.rev == rev]
-            name = f"{time.time_ns()}-{max(os.fstat(file.fileno()).st_mtime_ns, 0)}-{rev}{_SUFFIX}"
+            status = os.fstat(file.fileno())
+            name = f"{time.time_ns()}-{max(status.st_mtime_ns, 0)}-{rev}{_SUFFIX}"
+            version = os.path.join(folder, name)
             if same:
-                os.replace(same[0], os.path.join(folder, name))
+                os.replace(same[0], version)
             else:
                 file.seek(0)
-                write_whole(os.path.join(folder, name), iter(lambda: file.read(2**20), b""), 0o600)
-                self._share(
-                    os.path.join(folder, name), most=os.fstat(file.fileno()).st_mode | 0o600
-                )
+                write_whole(version, iter(lambda: file.read(2**20), b""), 0o600)
+                self._share(version, most=status.st_mode | 0o600)
         return rev
 
     def versions(self, path: str) -> list[Kept]:
         """Newest first."""
-        return _unexpired(self._folder_of(path))
+        return _unexpired(_versions(self._folder_of(path)))
 
     def notes(self) -> Iterator[tuple[str, Kept]]:
         """Each path that has history, with its newest version."""
         for folder in self._folders():
-            if versions := _unexpired(folder):
+            if versions := _unexpired(_versions(folder)):
                 with suppress(FileNotFoundError), open(os.path.join(folder, "path"), "rb") as file:
                     yield file.read().decode(), versions[0]
 
@@ -90,9 +90,11 @@ class History:
 
     def expire(self) -> None:
         for folder in self._folders():
-            if not (kept := _unexpired(folder)):
+            versions = _versions(folder)
+            if not (kept := _unexpired(versions)):
                 shutil.rmtree(folder)
-            for old in set(_versions(folder)).difference(kept):
+                continue
+            for old in set(versions).difference(kept):
                 os.unlink(old.file)
 
     def _share(self, *paths: str, most: int = 0o777) -> None:
@@ -109,9 +111,9 @@ class History:
         return [entry.path for entry in _listing(self.folder) if entry.is_dir()]
 
 
-def _unexpired(folder: str) -> list[Kept]:
+def _unexpired(versions: list[Kept]) -> list[Kept]:
     oldest = time.time_ns() - KEEP_DAYS * 86400 * 10**9
-    return [each for each in _versions(folder) if each.removed > oldest]
+    return [each for each in versions if each.removed > oldest]
 
 
 def _versions(folder: str) -> list[Kept]:

@@ -26,6 +26,7 @@ from .workspaces import Workspaces
 if TYPE_CHECKING:
     from .notes import Notes
 
+DEFAULT_RESULTS = 20
 MAX_RESULTS = 50
 _MAX_SKIPPED = 100
 
@@ -73,7 +74,7 @@ class Library:
         *,
         cat: str = "",
         prefix: str = "",
-        limit: int = 20,
+        limit: int = DEFAULT_RESULTS,
         offset: int = 0,
     ) -> models.Found:
         keywords = finder.keywords_of(query)
@@ -95,11 +96,10 @@ class Library:
                 matches = finder.search(snapshot, request, read)
             except DamagedIndex:
                 matches = finder.search(self._rebuilt(snapshot, [*shelves.values()]), request, read)
-        spanning = scope.workspace == ALL
         return {
-            "results": [replies.hit(match, spanning) for match in matches.exact],
+            "results": [replies.hit(match, scope.spanning) for match in matches.exact],
             "total": matches.total,
-            "closest": [replies.hit(match, spanning) for match in matches.near],
+            "closest": [replies.hit(match, scope.spanning) for match in matches.near],
             **_spanning(scope),
         }
 
@@ -115,7 +115,7 @@ class Library:
     ) -> models.Listing:
         catalogs = {shelf.name: self._catalog(shelf) for shelf in self._fresh_shelves(scope)}
         rows, total = listing.page(catalogs, _folders(cat, prefix), sort, max(offset, 0), limit)
-        docs = [replies.placed(row, workspace, scope.workspace == ALL) for workspace, row in rows]
+        docs = [replies.placed(row, workspace, scope.spanning) for workspace, row in rows]
         return {"docs": docs, "total": total, **_spanning(scope)}
 
     def stats(self, scope: Scope) -> models.Stats:
@@ -136,7 +136,7 @@ class Library:
             "features": list(FEATURES),
             "workspaces": workspaces,
             "skipped": [
-                replies.placed(models.Skipped(path=path, reason=why), name, scope.workspace == ALL)
+                replies.placed(models.Skipped(path=path, reason=why), name, scope.spanning)
                 for name, path, why in skipped[:_MAX_SKIPPED]
             ],
             "skipped_count": len(skipped),
@@ -290,4 +290,4 @@ def _folders(cat: str, prefix: str) -> list[str]:
 
 
 def _spanning(scope: Scope) -> models.Spanning:
-    return {"workspace": ALL} if scope.workspace == ALL else {}
+    return {"workspace": ALL} if scope.spanning else {}

@@ -32,7 +32,8 @@ class Notes:
 
     def write(self, edit: Edit) -> tuple[str, str]:
         """Returns the note's real path and its new rev."""
-        if edit.if_exists in ("overwrite", "append") and self._holds(edit.uncleaned_path):
+        renamed = edit.if_exists in ("overwrite", "append") and edit.uncleaned_path != edit.path
+        if renamed and self._holds(edit.uncleaned_path):
             edit = edit._replace(path=edit.uncleaned_path)  # put there by hand, as `10:30.md`
         if not self._shelf.exists(edit.path):
             _check_absent(edit)  # before any folder is made
@@ -42,7 +43,7 @@ class Notes:
             path = self._free(edit.path) if edit.if_exists == "keep" else self._spelled(edit.path)
             self._check_searchable(path)
             full, data = self._shelf.full(path), edit.body
-            if not os.path.lexists(full):
+            if not self._shelf.exists(path):
                 _check_absent(edit)
             elif edit.if_exists == "error" or os.path.isdir(full):
                 detail = "That name is taken. Use if_exists=append, overwrite or keep."
@@ -99,11 +100,14 @@ class Notes:
                 lock.release()
 
     def _holds(self, path: str) -> bool:
-        usable = self._shelf.admits(path) and self._shelf.reaches(path)
-        return usable and self._shelf.exists(path) and not os.path.isdir(self._shelf.full(path))
+        present = self._is_searchable(path) and self._shelf.exists(path)
+        return present and not os.path.isdir(self._shelf.full(path))
+
+    def _is_searchable(self, path: str) -> bool:
+        return self._shelf.admits(path) and self._shelf.reaches(path)
 
     def _check_searchable(self, path: str) -> None:
-        if not self._shelf.admits(path) or not self._shelf.reaches(path):
+        if not self._is_searchable(path):
             raise bad_filename(
                 "Search would never find that note: .docsignore leaves it out, or uploads/ is a "
                 "link and --follow-links is off."

@@ -32,8 +32,8 @@ def versions(shelf: Shelf, path: str) -> list[Version]:
 
 
 def deleted(shelf: Shelf) -> list[Version]:
-    gone = [(kept, path) for path, kept in History(shelf.root).notes() if not shelf.exists(path)]
-    gone = [each for each in gone if shelf.admits(each[1])]
+    notes = History(shelf.root).notes()
+    gone = [(kept, path) for path, kept in notes if not shelf.exists(path) and shelf.admits(path)]
     return [
         {**replies.version(kept.rev, kept.removed, kept.size), "path": path}
         for kept, path in sorted(gone, reverse=True)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from ..errors import DocsSearchError
-from ..models import ALL, Access, Scope
+from ..models import Access, Scope
 from .names import objection_to_new, workspace_name
 from .settings import Settings
 from .shelf import Shelf
@@ -27,16 +27,16 @@ class Workspaces:
 
     def to_read(self, scope: Scope, indexed: Iterable[str]) -> list[Shelf]:
         """A workspace that is gone but `indexed` is included, so that the index forgets it."""
-        if scope.workspace == ALL:
+        if scope.spanning:
             names = {"", *indexed, *self.names(scope.access)}
             return [self._shelf(name) for name in sorted(names) if scope.access.allows(name)]
         name = self._allowed(scope)
-        return [self._shelf(name)] if not name or self._exists(name) else []
+        return [self._shelf(name)] if self._exists(name) else []
 
     def one(self, scope: Scope) -> Shelf:
         """Not remembered unless it exists, since a request can name anything."""
         name = self._allowed(scope)
-        return self._shelf(name) if not name or self._exists(name) else self._new(name)
+        return self._shelf(name) if self._exists(name) else self._new(name)
 
     def to_write(self, scope: Scope) -> Shelf:
         if scope.access.read_only:
@@ -52,7 +52,7 @@ class Workspaces:
                 raise DocsSearchError("too_many_workspaces", detail)
 
     def _allowed(self, scope: Scope) -> str:
-        if scope.workspace == ALL:
+        if scope.spanning:
             detail = "`all` is for search, list and stats. Name the document's own workspace."
             raise DocsSearchError("all_not_allowed", detail)
         name = workspace_name(scope.workspace)
@@ -65,7 +65,9 @@ class Workspaces:
         return name
 
     def _exists(self, name: str) -> bool:
-        return name in self._shelves or (_is_utf8(name) and os.path.isdir(self._root(name)))
+        """The default library always does, even before its folder is made."""
+        known = not name or name in self._shelves
+        return known or (_is_utf8(name) and os.path.isdir(self._root(name)))
 
     def _root(self, name: str) -> str:
         return f"{self._folder}{os.sep}{name}{os.sep}docs" if name else self._settings.docs

@@ -114,8 +114,8 @@ def _single_spaced(folded: bytes) -> bytes:
 
 def _overlapping(run: bytes) -> list[bytes]:
     """Tantivy drops a token over 64 KB. Pieces that overlap still hold every keyword whole."""
-    text, step = run.decode(), _LONG_RUN
-    return [text[at : at + step + MAX_KEYWORD_CHARS].encode() for at in range(0, len(text), step)]
+    text, size = run.decode(), _LONG_RUN + MAX_KEYWORD_CHARS
+    return [text[at : at + size].encode() for at in range(0, len(text), _LONG_RUN)]
 
 
 def seams_of(folded: bytes) -> bytes:

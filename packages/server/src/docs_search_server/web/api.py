@@ -5,6 +5,7 @@ from importlib.resources import files
 from flask import Blueprint, Response, request
 
 from ..errors import DocsSearchError
+from ..library.library import DEFAULT_RESULTS
 from .context import JSON, library, number, reply, scope, text
 
 api = Blueprint("api", __name__)
@@ -23,7 +24,7 @@ def search() -> Response:
         text("q"),
         cat=text("cat"),
         prefix=text("prefix"),
-        limit=20 if limit is None else limit,
+        limit=DEFAULT_RESULTS if limit is None else limit,
         offset=number("offset") or 0,
     )
     return reply(found)

@@ -5,7 +5,7 @@ import logging
 from flask import Flask, Response, g, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
-from ..errors import DocsSearchError
+from ..errors import DocsSearchError, internal
 from ..library.library import Library
 from . import auth, guards
 from .api import api
@@ -66,7 +66,7 @@ def _known(error: Exception) -> DocsSearchError:
     if isinstance(error, DocsSearchError):
         return error
     if not isinstance(error, HTTPException):
-        return DocsSearchError("internal", "The server failed. Its log has the cause.")
+        return internal()
     if error.code == 404:
         return DocsSearchError("no_route", "There is no such route. /openapi.json lists them.")
     if error.code == 405:

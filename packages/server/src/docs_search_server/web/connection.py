@@ -18,7 +18,7 @@ from waitress.parser import HTTPRequestParser, ParsingError
 from waitress.task import ErrorTask
 from waitress.utilities import Error
 
-from ..errors import DocsSearchError, storage_errors
+from ..errors import DocsSearchError, internal, storage_errors
 from ..library.edits import too_large
 from .context import JSON
 
@@ -103,7 +103,7 @@ def _known(error: Error) -> DocsSearchError:
     if error.code == 413:
         return too_large()
     if error.code == 500:
-        return DocsSearchError("internal", "The server failed. Its log has the cause.")
+        return internal()
     detail = f"The request is not valid HTTP, or is too long: {error.reason}."
     return DocsSearchError("bad_request", detail)
 
