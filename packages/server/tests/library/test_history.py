@@ -177,6 +177,15 @@ def test_either_of_two_notes_of_one_name_is_restored_or_purged(write, library):
     assert library.show(HERE, NOTE)["body"] == "first"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs modes")
+def test_a_private_note_stays_private_when_it_is_restored_over_another(put, library):
+    put(NOTE, "secret").chmod(0o600)
+    secret = library.delete(HERE, NOTE)["rev"]
+    (file := put(NOTE, "public")).chmod(0o644)
+    library.restore(HERE, NOTE, secret, if_rev=library.show(HERE, NOTE)["rev"])
+    assert (file.read_text(), file.stat().st_mode & 0o777) == ("secret", 0o600)
+
+
 def test_the_latest_text_outlasts_the_removal_of_uploads(write, library, tmp_path):
     write("one")
     latest = write("two", "append")

@@ -107,9 +107,9 @@ class TokenFile:
                 clear_temporaries(folder)
                 # A file keeps its mode, which may be a group's by choice but never everyone's.
                 old = plain_file(self.path)
-                most = 0o600 if old and old.st_mode & stat.S_IRWXO else 0o770
+                kept_bits = 0o600 if old and old.st_mode & stat.S_IRWXO else 0o770
                 text = json.dumps({"format": _FORMAT, "tokens": rows}, indent=2)
-                write_whole(self.path, [f"{text}\n".encode()], 0o600, most)
+                write_whole(self.path, [f"{text}\n".encode()], 0o600, kept_bits)
         except OSError as error:
             raise _failure("written", error) from error
 

@@ -44,7 +44,7 @@ class Step(NamedTuple):
     # The new text, or None for a delete.
     data: bytes | None
     moved_from: str | None = None
-    # The permissions, if there is no file to take them from.
+    # The permissions of the new file, if there is no `old` to take them from.
     mode: int = _READ_AND_WRITE
 
 
@@ -120,9 +120,10 @@ class Committer:
         files.make_folder(os.path.dirname(self._tree.full(step.path)))
         if not _writes(step):
             return step.old
-        temporary, model = temporaries[step.path], step.moved_from or step.path
-        mode = step.mode & _READ_AND_WRITE
-        status = files.stage(self._tree.full(temporary), self._tree.full(model), [step.data], mode)
+        # Without `old`, a file at the path is another note's, and must not lend its permissions.
+        old = files.plain_file(self._tree.full(step.moved_from or step.path)) if step.old else None
+        temporary = self._tree.full(temporaries[step.path])
+        status = files.stage(temporary, old, [step.data], step.mode & _READ_AND_WRITE)
         return Text(step.data, rev_of(step.data), status.st_mtime_ns, stat.S_IMODE(status.st_mode))
 
     def _apply(self, change: _FileChange) -> None:

@@ -24,12 +24,14 @@ def temporary_name() -> str:
     return f".docs-search-{os.urandom(8).hex()}.tmp"
 
 
-def write_whole(path: str, chunks: Iterable[bytes], mode: int = 0o666, most: int = 0o7777) -> None:
-    """Replaces a link, never its target. `mode` and `most` are as for `stage`."""
+def write_whole(
+    path: str, chunks: Iterable[bytes], mode: int = 0o666, kept_bits: int = 0o7777
+) -> None:
+    """Replaces a link, never its target. `mode` and `kept_bits` are as for `stage`."""
     folder = os.path.dirname(path)
     temporary = os.path.join(folder, temporary_name())
     try:
-        stage(temporary, path, chunks, mode, most)
+        stage(temporary, plain_file(path), chunks, mode, kept_bits)
         retry_if_locked(os.replace, temporary, path)
     except BaseException:
         with suppress(OSError):
@@ -39,19 +41,22 @@ def write_whole(path: str, chunks: Iterable[bytes], mode: int = 0o666, most: int
 
 
 def stage(
-    temporary: str, path: str, chunks: Iterable[bytes], mode: int = 0o666, most: int = 0o7777
+    temporary: str,
+    old: os.stat_result | None,
+    chunks: Iterable[bytes],
+    mode: int,
+    kept_bits: int = 0o7777,
 ) -> os.stat_result:
-    """Writes and syncs a new file that is to replace `path`.
+    """Writes and syncs a new file that is to replace the one whose status is `old`.
 
-    It takes the owner of the file at `path`, and those bits of its mode that are in `most`. If
-    there is no such file, it gets `mode`.
+    It takes that file's owner, and those bits of its mode that are in `kept_bits`. Without `old`,
+    it gets `mode`, less the umask.
     """
-    old = plain_file(path)
     # The text must not be open to more people than the old file was, even for a moment.
     first_mode = 0o600 if old else mode
     with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, first_mode)) as file:
         if old:
-            own_as(file.fileno(), old, stat.S_IMODE(old.st_mode) & most)
+            own_as(file.fileno(), old, stat.S_IMODE(old.st_mode) & kept_bits)
         file.writelines(chunks)
         file.flush()
         flush(file.fileno())

@@ -127,9 +127,9 @@ class Planner:
         data = self._log.read(version)
         if present.last == last:
             return [present.step("restore", data)]
-        if not present.exists:
-            path = f"{dirname(path)}/{basename(last.path)}"
-            return [Step("restore", path, last, None, data, mode=version.mode | _OWNER_MAY_EDIT)]
+        restored = Step("restore", path, last, None, data, mode=version.mode | _OWNER_MAY_EDIT)
+        if not present.exists:  # The name comes back as it was spelled.
+            return [restored._replace(path=f"{dirname(path)}/{basename(last.path)}")]
         if not edit.if_rev:
             detail = (
                 "Another note has that path now. Move it first, or give its rev as if_rev to "
@@ -137,7 +137,7 @@ class Planner:
             )
             rev = present.text.rev if present.text else None
             raise DocsSearchError("exists", detail, subject=path, rev=rev)
-        return [present.step("delete", None), Step("restore", path, last, None, data)]
+        return [present.step("delete", None), restored]
 
     def _existing(self, path: str, if_rev: str) -> _AtPath:
         path = self._tree.spelled(path, any_case=True)
