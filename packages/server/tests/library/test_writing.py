@@ -119,6 +119,16 @@ def test_a_links_target_is_untouched(put, write, library):
     assert [each["size"] for each in library.history(HERE, NOTE)["versions"]] == [len("new")]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links and modes")
+def test_an_edit_of_a_link_keeps_its_targets_text_private(put, write):
+    target, link = put("target.md", "secret"), put(NOTE, "")
+    target.chmod(0o600)
+    link.unlink()
+    link.symlink_to(target)
+    write("more", "append")
+    assert (link.read_text(), link.lstat().st_mode & 0o777) == ("secret\nmore", 0o600)
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs modes")
 def test_an_overwrite_keeps_the_mode(put, write):
     path = put(NOTE, "old")

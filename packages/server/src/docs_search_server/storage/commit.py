@@ -29,7 +29,7 @@ from .history.log import Change, Event, Log, Text
 from .note_paths import is_note_path, is_within_reach
 from .tree import DocumentTree
 
-_READ_AND_WRITE = 0o666
+READ_AND_WRITE = 0o666
 
 
 class Step(NamedTuple):
@@ -45,7 +45,7 @@ class Step(NamedTuple):
     data: bytes | None
     moved_from: str | None = None
     # The permissions of the new file, if there is no `old` to take them from.
-    mode: int = _READ_AND_WRITE
+    mode: int = READ_AND_WRITE
 
 
 class _FileChange(NamedTuple):
@@ -123,7 +123,7 @@ class Committer:
         # Without `old`, a file at the path is another note's, and must not lend its permissions.
         old = files.plain_file(self._tree.full(step.moved_from or step.path)) if step.old else None
         temporary = self._tree.full(temporaries[step.path])
-        status = files.stage(temporary, old, [step.data], step.mode & _READ_AND_WRITE)
+        status = files.stage(temporary, old, [step.data], step.mode & READ_AND_WRITE)
         return Text(step.data, rev_of(step.data), status.st_mtime_ns, stat.S_IMODE(status.st_mode))
 
     def _apply(self, change: _FileChange) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..errors import DocsSearchError, not_found
 from ..markdown.edits import appended, with_section
 from . import note_paths
-from .commit import Step
+from .commit import READ_AND_WRITE, Step
 from .contents import Unreadable, decode
 from .edits import Delete, Edit, Move, Replace, Restore, Upload, checked_text
 from .history import format1, rev_of
@@ -32,9 +32,11 @@ class _AtPath(NamedTuple):
     # The file and its note's last change. A link has neither.
     text: Text | None
     last: Change | None
+    # The permissions of a file that is written here while there is no `text`.
+    mode: int
 
     def step(self, action: str, data: bytes | None) -> Step:
-        return Step(action, self.path, self.last, self.text, data)
+        return Step(action, self.path, self.last, self.text, data, mode=self.mode)
 
 
 class Planner:
@@ -153,7 +155,12 @@ class Planner:
             self._log.database.execute("BEGIN")
         text = text_on_disk(self._tree, path)
         last = catch_up(self._log, self._tree, path, text)
-        return _AtPath(path, self._tree.exists(path), text, last)
+        mode = READ_AND_WRITE
+        if not text:
+            # An edit turns a link into a file with its target's text, which may be private.
+            with suppress(OSError):
+                mode = os.stat(self._tree.full(path)).st_mode | _OWNER_MAY_EDIT
+        return _AtPath(path, self._tree.exists(path), text, last, mode)
 
     def _notes_among(self, paths: Iterable[str], apart_from: str) -> Iterator[_AtPath]:
         for path in paths:
