@@ -118,6 +118,7 @@ def test_the_feed_is_filtered_and_paged(put, write, library):
     every = feed(library, "ws", "id", scope=Scope("all"))
     assert sorted(every) == [" 1", " 2", " 3", "team 1"]
     assert feed(library, "ws", "id", scope=Scope("all"), offset=1, limit=2) == every[1:3]
+    assert feed(library, "id", scope=Scope("all"), offset=10**20) == []
     put(".docsignore", "ops2/")
     assert library.changes(HERE)["total"] == 2 and feed(library, "id") == ["3", "1"]
 

@@ -2,6 +2,7 @@
 
 import heapq
 import os
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
@@ -17,6 +18,8 @@ from . import history
 
 DEFAULT_CHANGES = 50
 MAX_CHANGES = 1000
+# It is past the end of any log, and a page added to it still fits SQLite's and `islice`'s numbers.
+_MAX_OFFSET = sys.maxsize - MAX_CHANGES
 
 
 class Query(NamedTuple):
@@ -38,7 +41,7 @@ class Feed:
         self, trees: Sequence[DocumentTree], query: Query, *, spanning: bool
     ) -> models.Changes:
         limit = DEFAULT_CHANGES if query.limit is None else min(max(query.limit, 0), MAX_CHANGES)
-        offset = max(query.offset, 0)
+        offset = min(max(query.offset, 0), _MAX_OFFSET)
         since = times.since(query.since) if query.since else None
         # One log skips to the page itself. Of several, any may fill it and all that comes before.
         log_offset, merged_offset = (0, offset) if len(trees) > 1 else (offset, 0)
