@@ -1,4 +1,4 @@
-"""The feed of changes, and the difference between two versions."""
+"""Pages through the changes of one or several libraries, and shapes them as the API's feed."""
 
 import heapq
 import os
@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from .. import models, times
-from ..storage.history import database, feed, rev_of
+from ..storage.history import database, feed
 from ..storage.history.folder import LOG, HistoryFolder
 from ..storage.history.log import Change, Log
 from ..storage.names import inner_path
@@ -66,28 +66,6 @@ class Feed:
             changes, total = feed.page(log, tree, wanted, hidden, limit, offset)
             now = {note: _path_now(log, note) for note in {change.note for change in changes}}
         return [_row(change, now[change.note]) for change in changes], total
-
-
-def diff(tree: DocumentTree, path: str, old_rev: str, new_rev: str) -> models.Diff:
-    """No `old_rev` is no text. No `new_rev` is the current text, which a deleted note lacks.
-
-    Raises FileNotFoundError if there is nothing to compare.
-    """
-    from .diffs import unified  # Its library is slow to import.
-
-    path = history.spelled(tree, path)
-    old = history.version(tree, path, old_rev) if old_rev else None
-    new = history.version(tree, path, new_rev) if new_rev else history.current(tree, path)
-    if not old and not new:
-        raise FileNotFoundError(path)
-    to = rev_of(new.data) if new else None
-    text = unified(
-        old.data if old else b"",
-        new.data if new else b"",
-        f"{path}\t{old_rev}" if old else "/dev/null",
-        f"{path}\t{to}" if new else "/dev/null",
-    )
-    return {"path": path, "from": old_rev or None, "to": to, "diff": text}
 
 
 def _selection(tree: DocumentTree, query: Query, since: int | None) -> feed.Selection:

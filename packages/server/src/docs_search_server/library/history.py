@@ -1,4 +1,4 @@
-"""Reads a note's past: its versions, who made them, and the notes that are deleted.
+"""Reads a note's past: its versions, who made them and how they differ, and the deleted notes.
 
 Nothing here writes. So it also shows what the log has yet to take in: the files as they are now,
 and history in format 1.
@@ -59,6 +59,28 @@ def versions(tree: DocumentTree, path: str) -> list[models.Version]:
             rows.insert(0, _unlogged(rev, now.modified, len(now.data), has_past=bool(rows)))
         rows[0]["current"] = True
     return rows
+
+
+def diff(tree: DocumentTree, path: str, old_rev: str, new_rev: str) -> models.Diff:
+    """No `old_rev` is no text. No `new_rev` is the current text, which a deleted note lacks.
+
+    Raises FileNotFoundError if there is nothing to compare.
+    """
+    from .diffs import unified  # Its library is slow to import.
+
+    path = spelled(tree, path)
+    old = version(tree, path, old_rev) if old_rev else None
+    new = version(tree, path, new_rev) if new_rev else current(tree, path)
+    if not old and not new:
+        raise FileNotFoundError(path)
+    to = rev_of(new.data) if new else None
+    text = unified(
+        old.data if old else b"",
+        new.data if new else b"",
+        f"{path}\t{old_rev}" if old else "/dev/null",
+        f"{path}\t{to}" if new else "/dev/null",
+    )
+    return {"path": path, "from": old_rev or None, "to": to, "diff": text}
 
 
 def deleted(tree: DocumentTree) -> list[models.Version]:

@@ -20,7 +20,7 @@ from ..storage.names import inner_path
 from ..storage.tree import DocumentTree
 from ..storage.workspaces import Workspaces
 from ..times import iso
-from . import authorship, changes, history, replies
+from . import authorship, history, replies
 from .catalogs import Catalogs
 from .folders import category
 from .suggestions import nearest_paths
@@ -118,7 +118,7 @@ class DocumentReader:
     def diff(self, scope: Scope, given: str, old_rev: str, new_rev: str) -> models.Diff:
         tree = self._workspaces.one(scope)
         with self._explaining_a_miss(scope, tree, given):
-            return changes.diff(tree, inner_path(given) or "", old_rev, new_rev)
+            return history.diff(tree, inner_path(given) or "", old_rev, new_rev)
 
     @contextmanager
     def _explaining_a_miss(
