@@ -12,6 +12,7 @@ import secrets
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 from urllib.parse import quote
 
 from ..errors import storage_errors
@@ -25,6 +26,13 @@ LIFETIME_SECONDS = 30 * 24 * 60 * 60
 MAX_SESSIONS = 100
 
 _FILE_NAME = re.compile(r"(?P<holder>[0-9a-f]{64})\.[0-9a-f]{64}")
+
+
+class _Candidate(NamedTuple):
+    """The rights that a ticket gives if this file exists."""
+
+    access: Access
+    file: str
 
 
 class Sessions:
@@ -56,12 +64,12 @@ class Sessions:
                 os.unlink(file)
                 sync_folder(self._folder)
 
-    def _candidates(self, ticket: str, client: str) -> Iterator[tuple[Access, str]]:
+    def _candidates(self, ticket: str, client: str) -> Iterator[_Candidate]:
         """There can be two, since a named token may have the name of the server's user."""
         key, _, name = ticket.partition(".")
         for grant in self._credentials.grants():
             if quote(grant.access.name) == name:
-                yield grant.access, self._file(grant, key, client)
+                yield _Candidate(grant.access, self._file(grant, key, client))
 
     def _file(self, grant: Grant, key: str, client: str) -> str:
         proof = hmac.digest(key.encode(), f"{grant.digest} {client}".encode(), "sha256")

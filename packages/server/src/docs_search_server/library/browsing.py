@@ -12,7 +12,7 @@ from ..storage.workspaces import Workspaces
 from ..times import iso
 from . import authorship, listing, replies
 from .catalogs import Catalogs, Fresh
-from .inventory import Chosen
+from .inventory import Chosen, Item
 from .listing import Paging
 
 _MAX_STATS_ROWS = 100  # of skipped files, and of rules that left files out
@@ -87,7 +87,7 @@ def _labelled(
     fresh: Fresh, inventories: listing.Inventories, wanted: Filter
 ) -> Mapping[str, set[str] | None]:
     """By workspace, the paths with the wanted tags, front matter and author; None for all."""
-    selection = authorship.selection(*fresh, wanted)
+    selection = authorship.selection(fresh.snapshot, fresh.trees, wanted)
     if wanted.tags or wanted.where:
         view = View(fresh.snapshot, selection)
         query = queries.all_of([queries.documents(), *view.scope])
@@ -102,17 +102,17 @@ def _labelled(
     return dict.fromkeys(inventories)
 
 
-def _rows(items: list[listing.Item], fresh: Fresh, scope: Scope) -> list[models.Listed]:
+def _rows(items: list[Item], fresh: Fresh, scope: Scope) -> list[models.Listed]:
     rows = [
         replies.placed(replies.listed(item.path, item.entry), item.workspace, scope.widened)
         for item in items
     ]
-    authorship.sign(*fresh, rows)
+    authorship.sign(fresh.snapshot, fresh.trees, rows)
     return rows
 
 
 def _commonest(name: str, counts: Counter[str]) -> list[dict[str, str | int]]:
-    return [{name: value, "count": count} for value, count in listing.commonest(counts)]
+    return [{name: value, "count": count} for value, count in listing.commonest(counts).items()]
 
 
 def _left_out(fresh: Fresh, scope: Scope) -> list[models.LeftOut]:

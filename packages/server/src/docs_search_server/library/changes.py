@@ -33,6 +33,13 @@ class Query(NamedTuple):
     offset: int
 
 
+class _Page(NamedTuple):
+    """One library's part of the feed."""
+
+    rows: list[models.ChangeRow]
+    total: int  # on all pages
+
+
 class Feed:
     def __init__(self) -> None:
         self._hidden: defaultdict[str, feed.HiddenNotes] = defaultdict(feed.HiddenNotes)
@@ -49,7 +56,7 @@ class Feed:
         for tree in trees:
             if database.has_log(HistoryFolder(tree.root)):
                 wanted = _selection(tree, query, since)
-                rows, matches = self._of(tree, wanted, merged_offset + limit, log_offset)
+                rows, matches = self._page_of(tree, wanted, merged_offset + limit, log_offset)
                 pages.append([row | {"ws": tree.name} if spanning else row for row in rows])
                 total += matches
         merged = heapq.merge(*pages, key=lambda row: row["time"], reverse=True)
@@ -57,15 +64,15 @@ class Feed:
         reply = models.Changes(changes=changes, total=total)
         return reply | {"workspace": models.ALL} if spanning else reply
 
-    def _of(
+    def _page_of(
         self, tree: DocumentTree, wanted: feed.Selection, limit: int, offset: int
-    ) -> tuple[list[models.ChangeRow], int]:
+    ) -> _Page:
         identity = os.stat(HistoryFolder(tree.root).file(LOG)).st_ino
         with history.opened(tree) as log:
             hidden = self._hidden[tree.name].now(log, tree, identity)
             changes, total = feed.page(log, tree, wanted, hidden, limit, offset)
             now = {note: _path_now(log, note) for note in {change.note for change in changes}}
-        return [_row(change, now[change.note]) for change in changes], total
+        return _Page([_row(change, now[change.note]) for change in changes], total)
 
 
 def _selection(tree: DocumentTree, query: Query, since: int | None) -> feed.Selection:

@@ -31,6 +31,14 @@ class Chosen(NamedTuple):
     all_but: bool = False
 
 
+class Item(NamedTuple):
+    """One document of a list."""
+
+    workspace: str
+    path: str
+    entry: Entry
+
+
 def sort_key(sort: str, path: str, entry: Entry) -> SortKey:
     if sort == "updated":
         return -entry.stamp.modified, path
@@ -121,7 +129,7 @@ class Inventory:
             found = self._root.find(folder)
             return {each.path: each.totals() for each in found.folders.values()} if found else {}
 
-    def first(self, sort: str, chosen: Chosen, count: int) -> list[tuple[str, Entry]]:
+    def first(self, sort: str, chosen: Chosen, count: int) -> list[Item]:
         """The first of the chosen documents in that order."""
         with self._lock:
             order: Iterable[str]
@@ -132,7 +140,9 @@ class Inventory:
                 order = sorted(present, key=partial(self._key, sort))
             else:
                 order = filter(chosen.paths.__contains__, self._order(sort))
-            return [(path, self._entries[path]) for path in islice(order, count)]
+            return [
+                Item(self._workspace, path, self._entries[path]) for path in islice(order, count)
+            ]
 
     def count(self, chosen: Chosen) -> int:
         return len(self._entries) - len(chosen.paths) if chosen.all_but else len(chosen.paths)

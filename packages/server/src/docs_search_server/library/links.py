@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
+from typing import NamedTuple
 
 from ..index.records import Details
 from ..markdown.links import Resolver, keys_of
@@ -21,6 +22,13 @@ _WALKS_APART = 50  # times the length of a walk, so that walking takes 2% of the
 
 # Gives the documents that have a link with one of these keys.
 Citing = Callable[[set[str]], Iterable[Details]]
+
+
+class Outgoing(NamedTuple):
+    """Where one document's links lead."""
+
+    documents: list[Linked]  # other than itself
+    broken: list[str]  # the targets that lead nowhere
 
 
 class Attachments:
@@ -92,12 +100,11 @@ class Linker:
             return Resolved(found.path, found.anchor, "folder")
         return None
 
-    def outgoing(self, source: str, links: Iterable[LinkTarget]) -> tuple[list[Linked], list[str]]:
-        """The other documents that these links lead to, and the targets that lead nowhere."""
+    def outgoing(self, source: str, links: Iterable[LinkTarget]) -> Outgoing:
         resolved = {link: self.resolve(link, source) for link in dict.fromkeys(links)}
         paths = [found.path for found in resolved.values() if found and found.path != source]
         broken = [link.target for link, found in resolved.items() if not found]
-        return self.rows(paths), list(dict.fromkeys(broken))
+        return Outgoing(self.rows(paths), list(dict.fromkeys(broken)))
 
     def backlinks(self, path: str) -> list[str]:
         """The other documents that have a link to this one."""

@@ -8,12 +8,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..errors import DocsSearchError
-from ..index.records import Entry
 from ..models import Filter, FolderRow
 from ..storage.spelling import composed
 from ..times import iso
 from .folders import Totals
-from .inventory import SORTS, Chosen, Inventory, sort_key
+from .inventory import SORTS, Chosen, Inventory, Item, sort_key
 
 _COMMONEST = 30  # how many tags or the like a tree names
 
@@ -26,10 +25,9 @@ class Paging(NamedTuple):
     limit: int | None
 
 
-class Item(NamedTuple):
-    workspace: str
-    path: str
-    entry: Entry
+class Page(NamedTuple):
+    items: list[Item]
+    total: int  # on all pages
 
 
 def choose(inventory: Inventory, wanted: Filter, matching: set[str] | None) -> Chosen:
@@ -45,10 +43,8 @@ def choose(inventory: Inventory, wanted: Filter, matching: set[str] | None) -> C
     return Chosen(set(), all_but=True) if matching is None else Chosen(matching)
 
 
-def page(
-    inventories: Inventories, chosen: Mapping[str, Chosen], paging: Paging
-) -> tuple[list[Item], int]:
-    """One page of the chosen documents, and how many there are on all pages."""
+def page(inventories: Inventories, chosen: Mapping[str, Chosen], paging: Paging) -> Page:
+    """One page of the chosen documents of all these libraries."""
     if paging.sort not in SORTS:
         raise DocsSearchError("bad_parameter", "sort is title or updated.")
     start = max(paging.offset, 0)
@@ -56,10 +52,10 @@ def page(
     runs, total = [], 0
     for workspace, inventory in sorted(inventories.items()):
         among = chosen[workspace]
-        runs.append([Item(workspace, *each) for each in inventory.first(paging.sort, among, end)])
+        runs.append(inventory.first(paging.sort, among, end))
         total += inventory.count(among)
     merged = heapq.merge(*runs, key=lambda item: sort_key(paging.sort, item.path, item.entry))
-    return list(islice(merged, min(start, end), end)), total
+    return Page(list(islice(merged, min(start, end), end)), total)
 
 
 def subfolders(inventories: Inventories, folder: str) -> list[FolderRow]:
@@ -75,9 +71,9 @@ def totals(inventories: Inventories, folder: str = "") -> Totals:
     return Totals.sum([inventory.totals(folder) for inventory in inventories.values()])
 
 
-def commonest(counts: Counter[str], limit: int = _COMMONEST) -> list[tuple[str, int]]:
-    """Ties go by name, so that the order does not depend on how the index was built."""
-    return heapq.nsmallest(limit, counts.items(), key=lambda item: (-item[1], item[0]))
+def commonest(counts: Counter[str], limit: int = _COMMONEST) -> dict[str, int]:
+    """In falling order. Ties go by name, so the order owes nothing to how the index was built."""
+    return dict(heapq.nsmallest(limit, counts.items(), key=lambda item: (-item[1], item[0])))
 
 
 def _folder_row(path: str, under: Totals) -> FolderRow:
@@ -87,5 +83,5 @@ def _folder_row(path: str, under: Totals) -> FolderRow:
         "count": under.documents,
         "updated": iso(under.modified),
         "size": under.size,
-        "language": languages[0][0] if languages else "",
+        "language": next(iter(languages), ""),
     }

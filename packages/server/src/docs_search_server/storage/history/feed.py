@@ -24,6 +24,11 @@ class Selection(NamedTuple):
     author: str = ""
 
 
+class Page(NamedTuple):
+    changes: list[Change]
+    total: int  # on all pages
+
+
 class _Hidden(NamedTuple):
     """The notes that were hidden as of a change, under some rules and in one log file."""
 
@@ -53,22 +58,20 @@ class HiddenNotes:
 
 def page(
     log: Log, tree: DocumentTree, wanted: Selection, hidden: frozenset[int], limit: int, offset: int
-) -> tuple[list[Change], int]:
-    """The changes, and how many match in all."""
+) -> Page:
     conditions = _conditions(log, tree, wanted, hidden)
     # Two counts that an index answers are quicker than one that tests each change's author.
     unlisted = _Condition("author = ? COLLATE NOCASE", [BEFORE_THE_LOG.name])
     total = _count(log, conditions) - _count(log, [*conditions, unlisted])
     if total <= offset:
-        return [], total
+        return Page([], total)
     where, values = _joined([*conditions, _Condition("author != ?", unlisted.values)])
     if total > _FEW_MATCHES and not wanted.path:
         source = f"changes NOT INDEXED {where}"
     else:
         source = f"changes WHERE id IN (SELECT id FROM changes {where})"
-    return log.select(
-        f"{source} ORDER BY id DESC LIMIT ? OFFSET ?", [*values, limit, offset]
-    ), total
+    changes = log.select(f"{source} ORDER BY id DESC LIMIT ? OFFSET ?", [*values, limit, offset])
+    return Page(changes, total)
 
 
 class _Condition(NamedTuple):

@@ -76,6 +76,11 @@ class Event(NamedTuple):
     moved_from: str | None = None
 
 
+class _ChangedBytes(NamedTuple):
+    added: int
+    removed: int
+
+
 _COLUMNS = ", ".join(f"changes.{name}" for name in Change._fields)
 _LAST_CHANGES = "notes CROSS JOIN changes ON changes.id = last_change"
 
@@ -150,7 +155,7 @@ class Log:
         """`last` is the note's last change, or None to begin a note. `old` is the text it left."""
         key = name_key(event.path)
         note = last.note if last else self._insert("notes", [None, key, 0])
-        added, removed = _added_and_removed(old, new.data if new else b"")
+        added, removed = _changed_bytes(old, new.data if new else b"")
         change = Change(
             id=0,
             note=note,
@@ -201,19 +206,21 @@ def _storable(nanoseconds: int) -> int:
     return min(max(nanoseconds, 0), LAST_TIME)
 
 
-def _added_and_removed(old: bytes, new: bytes) -> tuple[int, int]:
-    """In bytes, leaving out the common start and end or, if that is more, the common lines."""
+def _changed_bytes(old: bytes, new: bytes) -> _ChangedBytes:
+    """What counts as kept is the common start and end or, if that is more, the common lines."""
     if not new or new.startswith(old):
-        return max(len(new) - len(old), 0), max(len(old) - len(new), 0)
+        return _ChangedBytes(max(len(new) - len(old), 0), max(len(old) - len(new), 0))
     from rapidfuzz.distance import Postfix, Prefix  # A create or an append does not need it.
 
-    start = Prefix.similarity(old, new)
-    end = Postfix.similarity(old[start:], new[start:])
-    # Only the lines from the first difference to the last need comparing.
-    before, after = old.rfind(b"\n", 0, start) + 1, len(old[len(old) - end :].partition(b"\n")[2])
+    common_start = Prefix.similarity(old, new)
+    common_end = Postfix.similarity(old[common_start:], new[common_start:])
+    # Only the lines from the first difference to the last need comparing. `before` and `after` are
+    # the bytes of the whole lines on each side of those.
+    before = old.rfind(b"\n", 0, common_start) + 1
+    after = len(old[len(old) - common_end :].partition(b"\n")[2])
     old_lines, new_lines = (
         Counter(each[before : len(each) - after].splitlines(keepends=True)) for each in (old, new)
     )
     between = sum(len(line) * count for line, count in (old_lines & new_lines).items())
-    kept = max(start + end, before + between + after)
-    return len(new) - kept, len(old) - kept
+    kept = max(common_start + common_end, before + between + after)
+    return _ChangedBytes(len(new) - kept, len(old) - kept)
