@@ -58,11 +58,16 @@ class _FileChange(NamedTuple):
 
     @property
     def is_staged(self) -> bool:
+        """Whether the source is a new text under a temporary name, and not a note that moves."""
         return bool(files.TEMPORARY_NAME.fullmatch((self.source or "").rpartition("/")[2]))
 
 
 class _Pending(NamedTuple):
-    """The commit's changes are those in the log that come after `after` and have this `time`."""
+    """The commit's changes are those in the log that come after `after` and have this `time`.
+
+    The file `pending` holds it as JSON lists, so the order of these fields and of `_FileChange`'s
+    is part of the stored format.
+    """
 
     after: int
     time: int
@@ -87,9 +92,9 @@ class Committer:
             newest.id if newest else 0, time.time_ns(), _file_changes(steps, temporaries)
         )
         try:
-            self._announce(pending)
+            self._write_pending(pending)
             for step in steps:
-                new = self._staged(step, temporaries)
+                new = self._stage(step, temporaries)
                 event = Event(step.action, step.path, author, pending.time, step.moved_from)
                 self._log.append(event, step.last, step.old.data if step.old else b"", new)
             self._log.database.commit()
@@ -107,14 +112,15 @@ class Committer:
         if not self._folder.has_pending():
             return
         if not (pending := self._read_pending()):
-            self._announce(None)
+            self._clear_pending()
         elif (changes := self._changes_of(pending)) and self._is_done(pending.file_changes[0]):
             self._finish(pending)
         else:
             self._retract(changes)
             self._clean_up(pending)
 
-    def _staged(self, step: Step, temporaries: dict[str, str]) -> Text | None:
+    def _stage(self, step: Step, temporaries: dict[str, str]) -> Text | None:
+        """Writes the step's temporary file, if it needs one. Returns the text that it leaves."""
         if step.data is None:
             return None
         files.make_folder(os.path.dirname(self._tree.full(step.path)))
@@ -136,6 +142,7 @@ class Committer:
             files.sync_folder(self._tree.full(folder))
 
     def _is_done(self, change: _FileChange) -> bool:
+        # After a move that changes only the case, the old name may still open the file.
         if change.source and not change.is_staged:
             return is_spelled_so(self._tree, change.path)
         return not self._tree.exists(change.source or change.path)
@@ -164,24 +171,24 @@ class Committer:
         for change in pending.file_changes:
             if change.source and change.is_staged:
                 files.remove_file(self._tree.full(change.source))
-        self._announce(None)
+        self._clear_pending()
 
     def _changes_of(self, pending: _Pending) -> list[Change]:
         """A power cut can bring back an old `pending`. Later changes show that it is over."""
         changes = self._log.select("changes WHERE id > ? ORDER BY id", [pending.after])
         return changes if all(change.time == pending.time for change in changes) else []
 
-    def _announce(self, pending: _Pending | None) -> None:
-        path = self._folder.ensure(PENDING)
-        with open(path, "r+b", opener=files.open_plain) as file:
-            if not pending:
-                file.truncate()
-                return
+    def _write_pending(self, pending: _Pending) -> None:
+        with open(self._folder.ensure(PENDING), "r+b", opener=files.open_plain) as file:
             file.write(json.dumps(pending).encode())
             # If a power cut loses this for a single file, the next write finds the file as it is.
             if len(pending.file_changes) > 1:
                 file.flush()
                 files.flush(file.fileno())
+
+    def _clear_pending(self) -> None:
+        with open(self._folder.ensure(PENDING), "r+b", opener=files.open_plain) as file:
+            file.truncate()
 
     def _read_pending(self) -> _Pending | None:
         """None if it is cut short or is not ours. It can name only this library's own notes."""
@@ -209,6 +216,7 @@ def _temporary_beside(path: str) -> str:
 
 
 def _file_changes(steps: Sequence[Step], temporaries: dict[str, str]) -> list[_FileChange]:
+    """In the order in which they are made, which puts the main step's first."""
     changes = []
     for step in reversed(steps):
         old_rev = step.old.rev if step.old else None

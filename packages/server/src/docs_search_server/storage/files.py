@@ -141,6 +141,7 @@ def retry_if_locked(change: Callable[..., None], *paths: str) -> None:
 
 
 def flush(descriptor: int) -> None:
+    """Gets a file onto the disk. What is still in Python's own buffer must be flushed first."""
     os.fsync(descriptor)
     if sys.platform == "darwin":  # There, fsync stops at the drive's cache.
         import fcntl

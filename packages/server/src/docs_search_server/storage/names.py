@@ -6,10 +6,10 @@ from ..errors import DocsSearchError
 from ..models import ALL
 
 UPLOADS = "uploads"
-MAX_NAME_BYTES = 200  # leaves room for `keep` numbers within the 255 that file systems allow
-_MAX_EXISTING_NAME_BYTES = 255
+_MAX_EXISTING_NAME_BYTES = 255  # what most file systems allow
+MAX_NAME_BYTES = 200  # for a new name; leaves room for the number that `if_exists=keep` adds
 _MAX_PART_BYTES = 3 * 255  # macOS and Windows allow 255 characters, of up to three bytes each
-_MAX_PATH_BYTES = 4096
+_MAX_PATH_BYTES = 4096  # Linux's PATH_MAX
 _UNSAFE = re.compile(r'[:*?"<>|/\\\x00-\x1f]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\.|$)", re.I)
 

@@ -16,7 +16,7 @@ _SEPARATOR = re.compile(r"[/\\]")
 _NOT_IN_PATHS = re.compile(r"[\0\\:]" if sys.platform == "win32" else r"\0")
 _MAX_FOLDERS = 20
 _MAX_PATH_BYTES = 1000
-_NO_COPY = (
+_ONLY_NOTES = (
     "Only notes under uploads/ can be changed here. Other documents are changed in their own "
     "files, so tell their owner what is wrong. A copy in uploads/ would not correct them."
 )
@@ -38,26 +38,29 @@ class Destination(NamedTuple):
         for given, cleaned in parts:
             by_hand = tree.spelled(f"{path}/{given}", any_case=True)
             is_there = is_note_path(by_hand) and tree.reaches(by_hand) and tree.exists(by_hand)
-            # A name such as `.git` is there and is not meant.
+            # A hidden name such as `.git` is cleaned even if it exists.
             is_meant = is_there and not given.startswith(".")
             path = by_hand if is_meant else tree.spelled(f"{path}/{cleaned}", any_case=True)
         return path
 
 
 def for_upload(filename: str, folder: str, *, changes_a_note: bool) -> Destination:
-    """A new note drops the folders in `filename`. A change must not reach the wrong note so."""
+    """The folders in `filename` are dropped for a new note that is given no `folder`.
+
+    Otherwise any but `uploads/` are refused, since dropping them could reach the wrong note.
+    """
     *dropped, name = _SEPARATOR.split(filename)
     dropped = [each for each in dropped if each != "."]
     if dropped not in ([], [UPLOADS]) and (changes_a_note or folder):
         if dropped[0] != UPLOADS and not folder:
-            raise bad_filename(f"{_NO_COPY} For a note in a folder of uploads/, give `folder`.")
+            raise bad_filename(f"{_ONLY_NOTES} For a note in a folder of uploads/, give `folder`.")
         raise bad_filename(
             "Give just the name as `filename`, and the folders below uploads/ as `folder`."
         )
     # A note that was moved, or made by hand, may have any document's ending.
     check_ending(clean(name), SUFFIXES if changes_a_note else NEW_SUFFIXES)
     destination = _destination(_SEPARATOR.split(folder) if folder else [], name)
-    if not changes_a_note:
+    if not changes_a_note:  # A new note may go into a folder made by hand, but gets a clean name.
         given_folder = destination.as_given.rpartition("/")[0]
         return destination._replace(as_given=f"{given_folder}/{clean(name)}")
     return destination
@@ -80,9 +83,9 @@ def for_move(to: str) -> Destination:
 
 
 def of_note(given: str, refusal: str = "not_editable") -> str:
-    """The path of a note that is there, or has been."""
+    """The path of a note, which need not exist. Any other path fails with the code `refusal`."""
     if not is_note_path(path := inner_path(given) or ""):
-        raise DocsSearchError(refusal, f"{_NO_COPY} A note's path starts with uploads/.")
+        raise DocsSearchError(refusal, f"{_ONLY_NOTES} A note's path starts with uploads/.")
     return path
 
 

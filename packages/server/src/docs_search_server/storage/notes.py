@@ -20,7 +20,8 @@ from .note_paths import is_note_path
 from .tree import DocumentTree
 
 _UPKEEP_EVERY_SECONDS = 3600
-_UPKEEP_RETRY_SECONDS = 20
+_UPKEEP_RETRY_SECONDS = 20  # after an upkeep that left work undone
+# A command has no thread for upkeep, so a write first spends up to about this long on it.
 _UPKEEP_IN_A_WRITE_SECONDS = 2
 _logger = logging.getLogger(__name__)
 
@@ -68,7 +69,8 @@ class Notes:
                 # If there is no room to take the copies in, the purge removes them as they are.
                 with suppress(OSError), self._opened() as log:
                     catching_up.take_in_format_1(log, self._tree, edit.path)
-            if not database.has_log(self._folder):  # On a full disk, none could be made.
+            # A purge must work on a full disk, so it makes no log where there is none.
+            if not database.has_log(self._folder):
                 with database.reading(self._folder) as empty:
                     log = Log(empty, self._folder)
                     return purging.purge(self._tree, log, edit, announce, erase_copies)
@@ -102,6 +104,7 @@ class Notes:
                 self._next_upkeep = time.monotonic() + _UPKEEP_RETRY_SECONDS
 
     def _forget(self) -> bool:
+        """Returns False if a purge is still waiting for free space."""
         with self._locked(seconds=0), self._opened() as log:
             forgetting.finish_purges(log)
             with database.transaction(log.database):
@@ -112,7 +115,7 @@ class Notes:
             return not forgetting.being_purged(log)
 
     def _take_in_format_1(self, deadline: float) -> bool:
-        """One note at a time, so that other writers get a turn in between."""
+        """One note at a time, so that other writers get a turn. Returns False if time ran out."""
         for path in filter(is_note_path, format1.paths(self._folder)):
             with self._locked(), self._opened() as log, _logging_failure():
                 catching_up.take_in_format_1(log, self._tree, path)

@@ -40,7 +40,7 @@ class _AtPath(NamedTuple):
 
 
 class Planner:
-    """Works inside a transaction of the log, to which it adds what has happened without us."""
+    """Works inside a transaction of the log, to which it adds what has changed on disk."""
 
     def __init__(self, tree: DocumentTree, log: Log) -> None:
         self._tree, self._log = tree, log
@@ -64,7 +64,7 @@ class Planner:
     def _upload(self, edit: Upload) -> Step:
         path = edit.destination.within(self._tree)
         if edit.if_exists == "keep" and self._tree.exists(path):
-            path = self._free(path)
+            path = self._numbered(path)
         if not self._tree.exists(path):
             check_creatable(self._tree, edit, path)
             return self._at(path).step("create", edit.body)
@@ -94,9 +94,10 @@ class Planner:
             raise bad_filename("That note is a link, which a move could break. Move it on disk.")
         path = edit.destination.within(self._tree)
         if path == note.path:  # At most the spelling of the name changes.
-            if basename(path) in map(basename, edit.destination):
+            new_name = basename(edit.destination.cleaned)
+            if basename(path) in (new_name, basename(edit.destination.as_given)):
                 return [note.step("move", note.text.data)]
-            path = f"{dirname(path)}/{basename(edit.destination.cleaned)}"
+            path = f"{dirname(path)}/{new_name}"
         if is_spelled_so(self._tree, path):
             detail = "That name is taken. Choose another, or first move or delete that note."
             raise DocsSearchError("exists", detail, subject=path)
@@ -144,12 +145,13 @@ class Planner:
     def _existing(self, path: str, if_rev: str) -> _AtPath:
         path = self._tree.spelled(path, any_case=True)
         if not is_note(self._tree, path):
-            raise self._gone(path)
+            raise no_note(advice_if_gone(self._log, self._tree, path))
         check_rev(self._tree, path, if_rev)
         return self._at(path)
 
     def _at(self, path: str) -> _AtPath:
         if format1.copies(self._log.folder, path):  # Version 2.0.0 has changed this note.
+            # Its copies are removed once they are logged, so that must outlast a refused edit.
             self._log.database.commit()
             take_in_format_1(self._log, self._tree, path)
             self._log.database.execute("BEGIN")
@@ -179,14 +181,12 @@ class Planner:
         bom = BOM_UTF8 if old.startswith(BOM_UTF8) else b""
         return checked_text(bom + change(text).encode())
 
-    def _free(self, path: str) -> str:
+    def _numbered(self, path: str) -> str:
+        """For `a.md`, the first of `a-1.md`, `a-2.md` and so on that is free, whatever its case."""
         stem, suffix = os.path.splitext(path)
         numbered = (f"{stem}-{number}{suffix}" for number in count(1))
         unused = (each for each in numbered if not self._tree.exists(each))
         return next(each for each in unused if self._tree.spelled(each, any_case=True) == each)
-
-    def _gone(self, path: str) -> DocsSearchError:
-        return no_note(advice_if_gone(self._log, self._tree, path))
 
     def _no_version(self, path: str, rev: str) -> DocsSearchError:
         for last in self._log.last_changes_once_at(path):

@@ -38,15 +38,15 @@ def purge(
     has_file = planning.is_note(tree, path)
     notes = notes_at(log, tree, path)
     present = _note_of_file(tree, log, path) if has_file else None
-    if edit.rev:
-        note = log.version((each for each in notes if each != present), edit.rev)
-        if not note:
+    if edit.rev:  # A deleted note is meant, so the file at its path stays.
+        change = log.version((each for each in notes if each != present), edit.rev)
+        if not change:
             raise planning.no_note("No deleted note has that path and rev. History lists them.")
         has_file, copies = False, []
     else:
-        note = present if has_file else next(iter(notes), None)
+        change = present if has_file else next(iter(notes), None)
         copies = format1.copies(log.folder, path)
-    if not (has_file or note or copies):
+    if not (has_file or change or copies):
         raise planning.no_note(planning.advice_if_gone(log, tree, path))
     planning.check_rev(tree, path, edit.if_rev)
     if has_file:
@@ -57,8 +57,8 @@ def purge(
         erase_copies(path)
     finally:
         format1.remove(log.folder, path, copies)
-        if note:
-            forgetting.purge(log, note.note)
+        if change:
+            forgetting.purge(log, change.note)
     return Purged(path, len(notes_at(log, tree, path)))
 
 
@@ -66,5 +66,5 @@ def _note_of_file(tree: DocumentTree, log: Log, path: str) -> Change | None:
     text = None
     with suppress(OSError, DocsSearchError):  # A file that cannot be read can still be purged.
         text = text_on_disk(tree, path)
-    # The empty rev is no version's, where None would say that there is no file.
+    # To `note_of`, None means that there is no file. "" means a file that matches no version.
     return note_of(log, tree, path, text.rev if text else "")

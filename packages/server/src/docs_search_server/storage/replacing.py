@@ -11,7 +11,10 @@ _MAX_LINES_NAMED = 20
 
 
 def replaced(text: str, old: str, new: str) -> str:
-    """Line ends match in any style, and `new` gets the text's own. So do accents in either form."""
+    """`old` matches with line ends in any style, and with accents composed or decomposed.
+
+    `new` is given the text's own line ends.
+    """
     plain, old = with_line_ending(text, "\n"), with_line_ending(old, "\n")
     if old not in plain:
         forms = (unicodedata.normalize("NFC", old), unicodedata.normalize("NFD", old))

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from ..errors import DocsSearchError
 
+_HASH_DIGITS = 16
+
 
 class Settings(NamedTuple):
     docs: str  # the default library's folder
@@ -29,10 +31,13 @@ class Settings(NamedTuple):
 
     @property
     def index_folder(self) -> str:
-        """One folder for each way to see a library. `db` itself may be the original's file."""
+        """Settings that would index other files get another folder.
+
+        It is beside `db` and not at it, since docs-search 1.5.0 may keep its own index there.
+        """
         view = (os.path.realpath(self.docs), os.path.realpath(self.home), self.follow_links)
         parent = f"{self.db}.docs-search" if self.db else os.path.join(self.home, "indexes")
-        return os.path.join(parent, hashlib.sha256(ascii(view).encode()).hexdigest()[:16])
+        return os.path.join(parent, hashlib.sha256(ascii(view).encode()).hexdigest()[:_HASH_DIGITS])
 
 
 def _absolute(path: str) -> str:

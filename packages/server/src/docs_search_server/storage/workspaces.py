@@ -46,6 +46,7 @@ class Workspaces:
         if ALL not in (scope.workspace, *scope.also):
             also = ("" if name == DEFAULT_LIBRARY else name for name in scope.also)
             named = (self.one(Scope(name, scope.access)) for name in {scope.workspace, *also})
+            # `one` remembers a tree only if its workspace exists.
             existing = {tree.name: tree for tree in named if tree is self._trees.get(tree.name)}
             return [existing[name] for name in sorted(existing)]
         if scope.access.allows(""):
@@ -54,6 +55,7 @@ class Workspaces:
         return [self._tree(name) for name in sorted(names) if scope.access.allows(name)]
 
     def one(self, scope: Scope) -> DocumentTree:
+        """The tree of the scope's own workspace, which need not exist yet."""
         name = self._allowed(scope)
         if not self._exists(name):
             return self._new(name)
