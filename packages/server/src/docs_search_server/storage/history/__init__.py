@@ -5,8 +5,8 @@ docs/history.md describes the format, which every later version must be able to 
 - `folder` guards `.docs-search-history/` and has the writers' lock.
 - `database` opens the log's SQLite file, and `log` has its notes and changes.
 - `texts` stores the versions, but for the few in `private_texts`.
-- `feed` and `authorship` answer the two questions that must be quick.
-- `catching_up` logs what happened without us: on disk, or in `format1`, the history of 2.0.0.
+- `feed` finds pages of changes, and `authorship` who last changed each note.
+- `catching_up` logs what others changed: on disk, or in `format1`, the history of 2.0.0.
 - `forgetting` expires and purges.
 """
 

@@ -11,7 +11,7 @@ from . import database
 from .folder import LOG, HistoryFolder
 from .log import Change, Log
 
-# A search or a read goes on without the newest authors, sooner than wait for a stopped writer.
+# A search or a read goes on without the newest authors, rather than wait for a stopped writer.
 PATIENCE_SECONDS = 0.5
 
 
@@ -41,6 +41,7 @@ class LastChanges:
         stamp = _LogStamp(status.st_ino, status.st_size, status.st_mtime_ns)
         if stamp == self._stamp:
             return
+        # A log that has only just changed can change again under the same stamp.
         is_settled = abs(time.time_ns() - stamp.modified) > COARSEST_TICK_NANOSECONDS
         with database.reading(self._folder, PATIENCE_SECONDS) as connection, self._reading:
             self._follow(Log(connection, self._folder))

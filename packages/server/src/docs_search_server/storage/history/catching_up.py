@@ -41,7 +41,9 @@ def notes_at(log: Log, tree: DocumentTree, path: str) -> list[Change]:
         for last in log.last_changes_at(path)
         if last.path == path or not is_spelled_so(tree, last.path)
     ]
-    return sorted(found, key=lambda last: (not last.rev, bool(last.rev) and last.path != path))
+    # Among those that are not deleted, this very spelling comes first.
+    live = sorted((last for last in found if last.rev), key=lambda last: last.path != path)
+    return live + [last for last in found if not last.rev]
 
 
 def is_spelled_so(tree: DocumentTree, path: str) -> bool:
@@ -67,7 +69,10 @@ def catch_up(
     author: Author = ON_DISK,
     when: int | None = None,
 ) -> Change | None:
-    """Makes the log say that `path` holds `text`. Returns the last change of that text's note."""
+    """Makes the log say that `path` holds `text`, or with None that it holds nothing.
+
+    Returns the last change of that text's note.
+    """
     last = note_of(log, tree, path, text.rev if text else None)
     if (last.rev if last else None) != (text.rev if text else None):
         if not last:
@@ -92,7 +97,7 @@ def notice_removed_files(log: Log, tree: DocumentTree) -> None:
 def unlogged_copies(
     log: Log, tree: DocumentTree, path: str, copies: list[format1.Copy]
 ) -> list[format1.Copy]:
-    """Leaves out those that the log has, from our own write or from a move that was cut short."""
+    """Leaves out those that the log has, from our own write or a taking-in that was cut short."""
     notes = notes_at(log, tree, path) if copies else []
     known = {(each.rev, each.modified) for last in notes for each in log.changes_of(last.note)}
     return [copy for copy in copies if (copy.rev, copy.modified) not in known]

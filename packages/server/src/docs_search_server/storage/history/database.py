@@ -1,6 +1,6 @@
 """Opens the SQLite file that holds the log.
 
-It uses a rollback journal, since SQLite's other kind does not work on network mounts and makes
+It uses a rollback journal, since a write-ahead log does not work on network mounts and makes
 readers write. The journal stays between writes, and so holds the disk space that a purge needs.
 
 Never open the log's file except through SQLite: on POSIX, closing it would drop the locks of every
@@ -20,7 +20,8 @@ from .folder import HISTORY_FOLDER, JOURNAL, LOCK_SECONDS, LOG, HistoryFolder, i
 
 FORMAT = 2
 _APPLICATION_ID = int.from_bytes(b"DocS")
-_JOURNAL_BYTES = 128 * 1024
+_JOURNAL_BYTES = 128 * 1024  # the space that stays reserved for a purge
+# A journal ends in these bytes if it names a further file, which SQLite calls a super-journal.
 _JOURNAL_MAGIC = bytes.fromhex("d9d505f920a163d7")
 # Readers wait once a transaction outgrows the cache, so it has room for a note's old and new text.
 _CACHE_KIB = 32 * 1024

@@ -21,7 +21,7 @@ JOURNAL = f"{LOG}-journal"  # SQLite's
 PENDING = "pending"  # what the write in progress is about to do; see `storage/commit.py`
 # Version 2.0.0 locks the same file, so its writers and ours take turns.
 _LOCK = "lock"
-LOCK_SECONDS = 20
+LOCK_SECONDS = 20  # A process that holds the lock or the log for longer is taken to be stuck.
 _LOCK_POLL_SECONDS = 0.002
 _GITIGNORE = ".gitignore"
 
@@ -60,14 +60,14 @@ class HistoryFolder:
             raise in_the_way(f"{HISTORY_FOLDER}/{name}", "a link or a folder, not a file")
         return True
 
-    def ensure(self, name: str, most: int = 0o666) -> str:
+    def ensure(self, name: str, allowed_bits: int = 0o666) -> str:
         """Returns the path of one of our files, which is made empty if it is missing.
 
-        A new file gets no permission that is not in `most`.
+        A new file gets no permission that is not in `allowed_bits`.
         """
         if not self.holds(name):
             with suppress(FileExistsError), open(self.file(name), "xb", opener=open_plain) as file:
-                self._share(file.fileno(), most & 0o666)
+                self._share(file.fileno(), allowed_bits & 0o666)
         return self.file(name)
 
     def has_unfinished_write(self) -> bool:
@@ -135,7 +135,7 @@ class HistoryFolder:
                 if error.errno not in (errno.ENOSPC, errno.EDQUOT):
                     raise
 
-    def _share(self, descriptor: int, most: int) -> None:
+    def _share(self, descriptor: int, allowed_bits: int) -> None:
         """Opens a new file or folder to whoever can write to the library, and to no one else."""
         root = os.stat(self._root)
         mode = stat.S_IRWXU
@@ -143,7 +143,7 @@ class HistoryFolder:
             mode |= stat.S_IRWXG
         if root.st_mode & stat.S_IWOTH:
             mode |= stat.S_IRWXO
-        own_as(descriptor, root, mode & most)
+        own_as(descriptor, root, mode & allowed_bits)
 
 
 def in_the_way(name: str, what: str) -> DocsSearchError:

@@ -18,6 +18,7 @@ _ERASE_SOME = (
     "(SELECT id FROM changes JOIN texts ON change = id WHERE note = ? LIMIT ?)",
     "DELETE FROM changes WHERE id IN (SELECT id FROM changes WHERE note = ? LIMIT ?)",
 )
+# This is a power of the factor below, so that ever smaller steps end at one row and not at none.
 _ROWS_AT_ONCE = 4096
 _FEWER_ROWS_FACTOR = 8
 
@@ -72,7 +73,7 @@ def finish_purges(log: Log) -> None:
         # SQLite zeroes what it deletes, but not the copies that it left when it moved a row.
         log.database.execute("VACUUM")
         wipe_journal(log.folder)
-        # This comes last, since these rows are what has an interrupted purge resumed.
+        # This comes last, since an interrupted purge is found again by these rows.
         log.database.execute("DELETE FROM notes WHERE name_key = ?", (BEING_PURGED,))
     except sqlite3.Error as error:
         if not is_full(error):  # Upkeep tries again once there is room.

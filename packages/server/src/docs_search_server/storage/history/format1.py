@@ -13,9 +13,9 @@ from typing import NamedTuple
 from ..files import is_plain_folder, open_plain, plain_file, remove_file, sync_folder
 from .folder import HistoryFolder
 
-_LABEL = "path"
+_LABEL = "path"  # the file that says which note a folder is for
 _MAX_LABEL_BYTES = 4096
-_TEMPORARY = ".docs-search.tmp"
+_TEMPORARY = ".docs-search.tmp"  # what a write of 2.0.0 leaves if it is killed
 _HASH_DIGITS = 24
 _FOLDER_NAME = re.compile(rf"[0-9a-f]{{{_HASH_DIGITS}}}")
 _VERSION_NAME = re.compile(r"([0-9]+)-([0-9]+)-([0-9a-f]{12})\.version")
@@ -24,7 +24,7 @@ _VERSION_NAME = re.compile(r"([0-9]+)-([0-9]+)-([0-9a-f]{12})\.version")
 class Copy(NamedTuple):
     """One version of a note. Times are in nanoseconds."""
 
-    removed: int
+    removed: int  # when this version was replaced or deleted
     modified: int
     rev: str
     size: int

@@ -35,7 +35,10 @@ class Text(NamedTuple):
 
 
 class Change(NamedTuple):
-    """A row of `changes`. `size`, `modified` and `mode` are those of the file that it left."""
+    """A row of `changes`. `size`, `modified` and `mode` are those of the file that it left.
+
+    `rev` is None for a delete, so the `rev` of a note's last change tells whether it is deleted.
+    """
 
     id: int
     note: int
@@ -60,7 +63,7 @@ class Change(NamedTuple):
 
     @property
     def made_by(self) -> Author | None:
-        """None for a change that we only found."""
+        """None for a change that was made on disk, or before the log knew the note."""
         if self.author in (ON_DISK.name, BEFORE_THE_LOG.name):
             return None
         return Author(self.author, self.agent)
@@ -82,11 +85,15 @@ class _ChangedBytes(NamedTuple):
 
 
 _COLUMNS = ", ".join(f"changes.{name}" for name in Change._fields)
+# CROSS JOIN makes SQLite start from the notes, of which there are fewer.
 _LAST_CHANGES = "notes CROSS JOIN changes ON changes.id = last_change"
 
 
 def name_key(path: str) -> str:
-    """The same for paths that differ only in case, or in how their accents are encoded."""
+    """The same for paths that differ only in case, or in how their accents are encoded.
+
+    The log stores it, so it must not change.
+    """
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", path).casefold())
 
 
@@ -137,11 +144,11 @@ class Log:
         """Newest first."""
         return self.select("changes WHERE note = ? ORDER BY id DESC", [note])
 
-    def version(self, notes: Iterable[Change], rev: str | None) -> Change | None:
-        """The newest change that left this rev, in the first of these notes that has had it."""
-        for each in notes:
+    def version(self, last_changes: Iterable[Change], rev: str | None) -> Change | None:
+        """The newest change that left this rev, in the first of their notes that has had it."""
+        for last in last_changes:
             source = "changes WHERE note = ? AND rev = ? ORDER BY id DESC LIMIT 1"
-            if found := self.select(source, [each.note, rev]):
+            if found := self.select(source, [last.note, rev]):
                 return found[0]
         return None
 

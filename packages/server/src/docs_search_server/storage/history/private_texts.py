@@ -25,17 +25,17 @@ def store(folder: HistoryFolder, change: int, data: bytes, mode: int) -> None:
     """The file is on disk before the log names it."""
     name = _name(change)
     remove_file(folder.file(name))  # A write that failed has left it, and its number is free again.
-    with open(folder.ensure(name, most=mode | 0o600), "wb", opener=open_plain) as file:
+    with open(folder.ensure(name, allowed_bits=mode | 0o600), "wb", opener=open_plain) as file:
         file.write(data)
         file.flush()
         flush(file.fileno())
     sync_folder(folder.path)
 
 
-def load(folder: HistoryFolder, change: int, most_bytes: int) -> bytes:
-    folder.holds(_name(change))
+def load(folder: HistoryFolder, change: int, max_bytes: int) -> bytes:
+    folder.holds(_name(change))  # This raises if a link or a folder has the name.
     with open(folder.file(_name(change)), "rb", opener=open_plain) as file:
-        return file.read(most_bytes)
+        return file.read(max_bytes)
 
 
 def remove_unused(folder: HistoryFolder, database: sqlite3.Connection) -> None:

@@ -17,7 +17,7 @@ from .folder import HistoryFolder
 
 # A file in uploads/ can be larger than a note may be, and is still kept when it is replaced.
 MAX_TEXT_BYTES = 10 * MAX_NOTE_BYTES
-_USUAL_PIECE_BYTES = 4096
+_USUAL_PIECE_BYTES = 4096  # FastCDC aims at this, and its pieces come to about 5 KB on average.
 _DIGEST_BYTES = 16
 
 
