@@ -1,1 +1,1 @@
-"""Tokens, and what they allow."""
+"""Who a caller is and what they may do: tokens, passwords, sign-ins and the authors of changes."""

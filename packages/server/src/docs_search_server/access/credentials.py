@@ -22,6 +22,7 @@ class Credentials(NamedTuple):
     user: str | None = None
     password: str | None = None
     named: TokenFile | None = None
+    # What the single token gives. Its name is the author of that token's changes.
     token_access: Access = Access("token")
 
     @property

@@ -1,8 +1,9 @@
 """Remembers who has signed in, for every process of a server and across restarts.
 
 A session is an empty file, and the browser holds a ticket for it: the holder's name and a random
-key. The file's name is a hash, under that key, of the credential and the client. So a ticket stops
-working when its credential is revoked, and neither a ticket nor a file tells anything of a secret.
+key. The file's name is a hash of the holder's name, and then a hash, under that key, of the
+credential and the client. So a ticket stops working when its credential is revoked, and neither a
+ticket nor a file tells anything of a secret.
 """
 
 import hmac
@@ -22,7 +23,7 @@ from .credentials import Credentials, Grant
 from .tokens import digest
 
 LIFETIME_SECONDS = 30 * 24 * 60 * 60
-# Past this many sessions of one credential, the oldest ends.
+# Past this many sessions of one holder, the oldest ends.
 MAX_SESSIONS = 100
 
 _FILE_NAME = re.compile(r"(?P<holder>[0-9a-f]{64})\.[0-9a-f]{64}")
@@ -76,7 +77,7 @@ class Sessions:
         return os.path.join(self._folder, f"{_holder(grant)}.{proof.hex()}")
 
     def _make_room(self, holder: str) -> None:
-        """Removes the sessions that have expired, and the holder's oldest past the limit."""
+        """Removes the sessions that have expired, and the holder's oldest until one more fits."""
         held = []
         for name in os.listdir(self._folder):
             if ours := _FILE_NAME.fullmatch(name):

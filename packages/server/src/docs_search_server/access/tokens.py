@@ -95,6 +95,7 @@ class TokenFile:
 
     @contextmanager
     def _editing(self) -> Iterator[list[TokenRow]]:
+        """Gives the rows under a lock, and saves them as the block leaves them."""
         from filelock import FileLock
 
         try:
@@ -128,7 +129,7 @@ class TokenFile:
         try:
             stored = json.loads(content)
             rows: list[TokenRow] = stored["tokens"]
-            if stored["format"] == _FORMAT and isinstance(rows, list) and all(map(_is_whole, rows)):
+            if stored["format"] == _FORMAT and isinstance(rows, list) and all(map(_is_valid, rows)):
                 return rows
         except (ValueError, KeyError, TypeError):
             pass
@@ -137,7 +138,7 @@ class TokenFile:
 
 
 def _lock_file(folder: str) -> str:
-    """Made here, since a lock that is given a mode would set it on a file that it finds."""
+    """Made here, since `FileLock(mode=...)` would also change the mode of a file that exists."""
     path = os.path.join(folder, _LOCK_FILE)
     with suppress(FileExistsError):
         os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
@@ -151,7 +152,7 @@ def _failure(verb: str, error: OSError) -> DocsSearchError:
     return DocsSearchError("storage_error", f"The tokens file cannot be {verb}: {error.strerror}.")
 
 
-def _is_whole(row: TokenRow) -> bool:
+def _is_valid(row: TokenRow) -> bool:
     """A slip in a file edited by hand must not widen a token's rights."""
     limit = [] if row["workspaces"] is None else row["workspaces"]
     texts = [row["name"], row["sha256"], row["created"], *limit]
