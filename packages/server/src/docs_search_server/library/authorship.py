@@ -30,7 +30,7 @@ _last_changes: WeakKeyDictionary[DocumentTree, "LastChanges"] = WeakKeyDictionar
 
 
 def selection(snapshot: Snapshot, trees: Trees, wanted: Filter) -> Selection:
-    """The index has no authors, so a filter by author takes that author's notes along."""
+    """The index has no authors, so for a filter by author this lists that author's notes."""
     authored = [
         DocumentId(name, path)
         for name, tree in trees.items()
@@ -83,7 +83,9 @@ def authors(
 def last_changed_by(
     tree: DocumentTree, author: str, catalog: Mapping[str, Entry] | None = None
 ) -> set[str]:
-    (known := _last_changes_of(tree)).refresh()
+    """Unlike `authors`, it raises if the log cannot be read, since a filter must be exact."""
+    known = _last_changes_of(tree)
+    known.refresh()
     changes = known.by_path.values()
     names = {last.author for last in changes}
     meant = {name for name in names if caseless(name) == caseless(author)}

@@ -12,6 +12,7 @@ from ..storage.workspaces import Workspaces
 from ..times import iso
 from . import authorship, listing, replies
 from .catalogs import Catalogs, Fresh
+from .folders import folder_of_prefix
 from .inventory import Chosen, Item
 from .listing import Paging
 
@@ -36,7 +37,7 @@ class Browser:
         return self._catalogs.consult(scope, ask)
 
     def tree(self, scope: Scope, prefix: str, paging: Paging) -> models.Tree:
-        folder, fresh = "".join(Filter.of(prefix=prefix).folders), self._catalogs.fresh(scope)
+        folder, fresh = folder_of_prefix(prefix), self._catalogs.fresh(scope)
         inventories = self._catalogs.inventories(fresh)
         chosen = {name: Chosen(set(each.paths_in(folder))) for name, each in inventories.items()}
         items, total = listing.page(inventories, chosen, paging)

@@ -52,6 +52,7 @@ class Catalogs:
             return ask(self.fresh(scope))
 
     def inventories(self, fresh: Fresh) -> dict[str, "Inventory"]:
+        """By workspace. Each is brought up to the snapshot, or is already past it."""
         from .inventory import Inventory
 
         found, snapshot = {}, fresh.snapshot
@@ -75,7 +76,7 @@ class Catalogs:
         def citing(keys: set[str]) -> list[Details]:
             return self.consult(scope, lambda now: lookup.linking_to(now.snapshot, tree.name, keys))
 
-        if inventory is None:
+        if inventory is None:  # The workspace does not exist, so nothing of it is remembered.
             return Linker(Inventory(tree.name), Attachments(tree), citing)
         return Linker(inventory, self._attachments.setdefault(tree.name, Attachments(tree)), citing)
 

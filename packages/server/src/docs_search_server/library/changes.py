@@ -15,6 +15,7 @@ from ..storage.history.log import Change, Log
 from ..storage.names import inner_path
 from ..storage.tree import DocumentTree
 from . import history
+from .folders import folder_of_prefix
 
 DEFAULT_CHANGES = 50
 MAX_CHANGES = 1000
@@ -50,7 +51,8 @@ class Feed:
         limit = DEFAULT_CHANGES if query.limit is None else min(max(query.limit, 0), MAX_CHANGES)
         offset = min(max(query.offset, 0), _MAX_OFFSET)
         since = times.since(query.since) if query.since else None
-        # One log skips to the page itself. Of several, any may fill it and all that comes before.
+        # A single log skips to the page itself. With several, each gives all its rows up to the
+        # page's end, and the skipping is done after they are merged.
         log_offset, merged_offset = (0, offset) if len(trees) > 1 else (offset, 0)
         pages, total = [], 0
         for tree in trees:
@@ -76,12 +78,12 @@ class Feed:
 
 
 def _selection(tree: DocumentTree, query: Query, since: int | None) -> feed.Selection:
-    folder = query.prefix.removeprefix("./").strip("/")
-    # A path that points outside the library stays as it is, and so matches nothing.
-    folder, path = (
-        history.spelled(tree, inner) if each and (inner := inner_path(each)) else each
-        for each in (folder, query.path)
-    )
+    def spelled(given: str) -> str:
+        """A path that points outside the library stays as it is, and so matches nothing."""
+        inner = inner_path(given) if given else None
+        return history.spelled(tree, inner) if inner else given
+
+    folder, path = spelled(folder_of_prefix(query.prefix)), spelled(query.path)
     return feed.Selection(since, folder, path, query.author)
 
 

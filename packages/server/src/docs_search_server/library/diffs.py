@@ -36,6 +36,7 @@ class _Hunk(NamedTuple):
 
 def unified(old: bytes, new: bytes, old_name: str, new_name: str) -> str:
     """Empty if no line differs. Bytes that are not UTF-8 come as U+FFFD."""
+    # A text with no line feed may end its lines in CR, as old Macs did.
     old, new = (each if b"\n" in each else each.replace(b"\r", b"\n") for each in (old, new))
     if old == new:
         return ""
@@ -56,6 +57,7 @@ def _hunks(old: bytes, new: bytes) -> Iterator[_Hunk]:
     """The common start and end are cut off as bytes, since most edits are small."""
     start = old.rfind(b"\n", 0, Prefix.similarity(old, new)) + 1
     common_end = old[len(old) - Postfix.similarity(old[start:], new[start:]) :].partition(b"\n")[2]
+    # `before` and `after` are the lines of context around all that differs.
     before = b"\n".join(old[:start].rsplit(b"\n", _CONTEXT_LINES + 1)[-_CONTEXT_LINES - 1 :])
     after = b"".join(islice(BytesIO(common_end), _CONTEXT_LINES))
     skipped = old.count(b"\n", 0, start - len(before))

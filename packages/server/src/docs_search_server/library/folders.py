@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from ..index.records import Entry
+from ..models import Filter
 from ..storage.spelling import composed
 
 
@@ -13,10 +14,17 @@ def category(path: str) -> str:
     return path.partition("/")[0] if "/" in path else ""
 
 
+def folder_of_prefix(prefix: str) -> str:
+    """The folder that a request's `prefix` names, read as a search reads it. "" is the root."""
+    folders = Filter.of(prefix=prefix).folders
+    return folders[0] if folders else ""
+
+
 class Totals(NamedTuple):
     documents: int
     size: int
-    modified: int  # the latest of the files' stamps
+    # Each of these two is the latest of that time in the files' stamps.
+    modified: int
     changed: int
     languages: Counter[str]
     tags: Counter[str]

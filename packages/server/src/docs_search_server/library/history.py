@@ -97,7 +97,8 @@ def deleted(tree: DocumentTree) -> list[models.Version]:
         for path, copy in unlogged.items():
             if _may_have_history(tree, path):
                 rows.append(_unlogged(copy.rev, copy.removed, copy.size) | {"path": path})
-        # A file that was removed on disk is not logged as deleted until the next day's upkeep.
+        # A file that was removed on disk is not logged as deleted until the next day's upkeep. Such
+        # notes still have a rev, and come before those whose delete is logged.
         for change in sorted(log.last_changes(), key=lambda last: not last.rev):
             if change.rev and (tree.exists(change.path) or change.path in unlogged):
                 continue
@@ -125,7 +126,7 @@ def current(tree: DocumentTree, path: str) -> Content | None:
 
 
 def spelled(tree: DocumentTree, path: str) -> str:
-    """A note is the same in any case, and another document only where the disk says so."""
+    """The path as the disk spells it. A note is found in any case, even where case counts."""
     return tree.spelled(path, any_case=is_note_path(path))
 
 
@@ -157,12 +158,12 @@ def _deleted_row(log: Log, tree: DocumentTree, last: Change) -> models.Version |
         return None
     row = _logged(last) | {"rev": text.rev or "", "size": text.size, "path": last.path}
     row["updated"] = iso(last.time)
-    if last.rev:
+    if last.rev:  # The file was removed on disk, and the log does not know that yet.
         row |= {"action": "delete", "author": ON_DISK.name, "agent": ""}
     if tree.exists(last.path):
         now = current(tree, last.path)
         if now and catching_up.note_of(log, tree, last.path, rev_of(now.data)) == last:
-            return None
+            return None  # The file is this very note, put back on disk.
         row["taken"] = True
     return row
 

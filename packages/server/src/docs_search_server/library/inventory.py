@@ -64,9 +64,9 @@ class Inventory:
             if generation <= self.generation:
                 return
             if changed is None:
-                catalog, known = dict(catalog), self._entries
-                changed = [path for path, entry in catalog.items() if known.get(path) != entry]
-                changed += known.keys() - catalog.keys()
+                catalog, old = dict(catalog), self._entries
+                changed = [path for path, entry in catalog.items() if old.get(path) != entry]
+                changed += old.keys() - catalog.keys()
             if len(changed) > _MANY_CHANGES:
                 self._reset(catalog)
             else:
@@ -98,7 +98,7 @@ class Inventory:
             return set(filter(None, map(self._by_number.get, numbers)))
 
     def since(self, time: int, among: set[str] | None) -> Chosen:
-        """The documents that were modified at that time or later; with None, among all."""
+        """Those of `among`, or of all if it is None, that were modified at that time or later."""
         with self._lock:
             if among is not None:
                 entries = ((path, self._entries.get(path)) for path in among)
@@ -106,6 +106,7 @@ class Inventory:
                     {path for path, entry in entries if entry and entry.stamp.modified >= time}
                 )
             newest_first = self._order("updated")
+            # This finds the first document that is too old, and so counts those before it.
             newer = bisect_left(
                 newest_first, True, key=lambda path: self._entries[path].stamp.modified < time
             )

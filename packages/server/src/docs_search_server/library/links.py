@@ -16,8 +16,8 @@ from ..storage.tree import SUFFIXES, DocumentTree
 from ..storage.walk import Scan
 from .inventory import Inventory, known
 
-_ANY_NAME = ("",)
-_CHEAP_WALK_SECONDS = 0.02
+_ANY_NAME = ("",)  # As a list of suffixes, it matches every file.
+_CHEAP_WALK_SECONDS = 0.02  # A walk that is this quick may be repeated at once.
 _WALKS_APART = 50  # times the length of a walk, so that walking takes 2% of the time at most
 
 # Gives the documents that have a link with one of these keys.
@@ -50,7 +50,7 @@ class Attachments:
             return path
 
     def named(self, name: str) -> list[str]:
-        """The files with this name in any folder. A new one in a large library takes a while."""
+        """The files with this name in any folder. In a large library, a new one shows late."""
         if "." not in name or name.lower().endswith(SUFFIXES):
             return []
         if not self._remembered(name) and time.monotonic() >= self._next_walk:
@@ -95,6 +95,7 @@ class Linker:
         kind = LinkKind.WIKI if link.is_wiki else LinkKind.PATH
         if found := self.resolver.resolve(link.target, kind, source):
             return Resolved(found.path, found.anchor, "document" if found.is_document else "file")
+        # This resolver knows no documents, and takes the library's folders for its files.
         to_folders = Resolver(lambda key: (), self._inventory.folder_path)
         if found := to_folders.resolve(link.target, kind, source):
             return Resolved(found.path, found.anchor, "folder")

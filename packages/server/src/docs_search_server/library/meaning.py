@@ -1,4 +1,4 @@
-"""Turns search by meaning on for a library. While it is off, none of its libraries is imported."""
+"""Turns search by meaning on for a library. While it is off, none of its packages is imported."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -44,9 +44,10 @@ class MeaningSearch:
 
 
 def erase_vectors(settings: Settings, tree: DocumentTree, path: str, snapshot: Snapshot) -> None:
-    """For a purge. An earlier run may have made vectors, although this one does not."""
+    """For a purge of `path`. An earlier run may have made vectors, although this one does not."""
     from ..meaning import store
 
     paths = snapshot.entries(tree.name)
-    notes = (each for each in paths if each.startswith(f"{UPLOADS}/") and each != path)
-    store.erase(settings, tree.root, {labels.number(labels.key(tree.name, each)) for each in notes})
+    other_notes = (each for each in paths if each.startswith(f"{UPLOADS}/") and each != path)
+    kept = {labels.number(labels.key(tree.name, each)) for each in other_notes}
+    store.erase(settings, tree.root, kept)

@@ -17,7 +17,7 @@ from ..models import LinkTarget, Scope
 from ..storage.contents import decode
 from ..storage.history import rev_of
 from ..storage.names import inner_path
-from ..storage.tree import DocumentTree
+from ..storage.tree import SUFFIXES, DocumentTree
 from ..storage.workspaces import Workspaces
 from ..times import iso
 from . import authorship, history, replies
@@ -25,8 +25,9 @@ from .catalogs import Catalogs
 from .folders import category
 from .suggestions import nearest_paths
 
+# The group is the target of `[[target]]` or `![[target|label]]`. In a table, the bar is escaped.
 _WIKI_LINK = re.compile(r"!?\[\[([^|]+?)(?:\\?\|.*)?\]\]")
-_WITH_ANCHOR = re.compile(r"(.*?\.(?:md|markdown|mdx))#(.*)", re.IGNORECASE)
+_WITH_ANCHOR = re.compile(rf"(.*?(?:{'|'.join(map(re.escape, SUFFIXES))}))#(.*)", re.IGNORECASE)
 
 
 class _Address(NamedTuple):

@@ -124,7 +124,10 @@ class NoteWriter:
         }
 
     def _notes_like(self, tree: DocumentTree, new: Outcome) -> list[models.Linked]:
-        """A writer that uses the old name of a note has most likely not heard of its move."""
+        """The notes that a new one may repeat. One that has moved away from its path comes first.
+
+        A writer that uses the old name of a note has most likely not heard of its move.
+        """
         snapshot, titles = self._index.latest(), {}
         if new.predecessor and (entry := snapshot.entries(tree.name).get(new.predecessor)):
             titles[new.predecessor] = entry.title
