@@ -97,7 +97,7 @@ def notice_removed_files(log: Log, tree: DocumentTree) -> None:
 def unlogged_copies(
     log: Log, tree: DocumentTree, path: str, copies: list[format1.Copy]
 ) -> list[format1.Copy]:
-    """Leaves out those that the log has, from our own write or a taking-in that was cut short."""
+    """Leaves out what the log has, from our own write or an unfinished `take_in_format_1`."""
     notes = notes_at(log, tree, path) if copies else []
     known = {(each.rev, each.modified) for last in notes for each in log.changes_of(last.note)}
     return [copy for copy in copies if (copy.rev, copy.modified) not in known]
