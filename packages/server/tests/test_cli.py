@@ -247,6 +247,14 @@ def test_a_note_is_edited_deleted_recovered_and_purged(cli):
     cli.fails("show", path, "--rev", rev)
 
 
+def test_a_purge_tells_of_the_other_notes_that_its_path_has_held(cli):
+    cli("upload", "-", "--name", "t.md", stdin="secret\n")
+    cli("delete", "uploads/t.md")
+    cli("upload", "-", "--name", "t.md", stdin="another note\n")
+    assert "still kept: 1." in cli("delete", "uploads/t.md", "--purge")
+    assert "still kept" not in cli("delete", "uploads/t.md", "--purge")
+
+
 def test_workspaces_are_apart_and_all_spans_them(cli):
     cli("upload", "-", "--name", "n.md", "--workspace", "w", stdin="# N\npool\n")
     assert cli.json("s", "pool")["total"] == 2

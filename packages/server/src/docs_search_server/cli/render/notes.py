@@ -48,13 +48,18 @@ def moved(source: str, reply: models.Written) -> str:
 
 
 def deleted(reply: models.Deleted) -> str:
-    if not reply.get("recoverable"):
-        return lines(f"deleted: {reply['deleted']}", "Nothing of it is kept.")
-    return lines(
-        f"deleted: {reply['deleted']}",
-        f"It can be recovered: `restore` it with --rev {reply['rev']}.",
-        "To erase it for good, delete it again with --purge.",
-    )
+    text = lines(f"deleted: {reply['deleted']}")
+    if reply.get("recoverable"):
+        return text + lines(
+            f"It can be recovered: `restore` it with --rev {reply['rev']}.",
+            "To erase it for good, delete it again with --purge.",
+        )
+    text += lines("Nothing of it is kept.")
+    if others := reply.get("namesakes"):
+        text += lines(
+            f"Other notes of that path are still kept: {others}. Each --purge erases one."
+        )
+    return text
 
 
 def history(screen: Screen, reply: models.History) -> str:
