@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from docs_search_server.web.options import parse
 from harness import clean_env, command
 
 
@@ -49,6 +50,19 @@ def test_a_wrong_flag_stops_the_start(tmp_path, flags, cause):
     )
     assert done.returncode == 2
     assert cause in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("flag", "name"), [("--meaning=~/model", "model"), ("--embeddings-url=http://[::1]", "default")]
+)
+def test_a_model_is_not_taken_for_the_documents(tmp_path, monkeypatch, flag, name):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "default").mkdir()
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model" / "tokenizer.json").touch()
+    assert parse([flag]).meaning.name == name
 
 
 def test_without_the_flag_none_of_its_libraries_is_imported(tmp_path):

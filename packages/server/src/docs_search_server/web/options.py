@@ -132,9 +132,10 @@ def is_loopback(host: str) -> bool:
 def _meaning(given: argparse.Namespace) -> MeaningOptions | None:
     meaning = MeaningOptions.resolve(given.meaning, given.embeddings_url, given.embeddings_key_file)
     # In `--meaning ./docs`, the flag takes the word that was meant as DIR.
-    may_be_documents = meaning and not (given.folder or given.dir) and os.path.isdir(meaning.model)
-    if may_be_documents and not os.path.exists(os.path.join(given.meaning, "tokenizer.json")):
-        raise _refusal(f"{given.meaning} holds no model. Give the documents before --meaning.")
+    if meaning and given.meaning and not (given.folder or given.dir):
+        has_model = os.path.exists(os.path.join(meaning.model, "tokenizer.json"))
+        if os.path.isdir(meaning.model) and not has_model:
+            raise _refusal(f"{given.meaning} holds no model. Give the documents before --meaning.")
     return meaning
 
 
