@@ -12,7 +12,8 @@ _QUERY_SECONDS = 2
 _BATCH_SECONDS = 120
 # How servers refuse too many texts or too long a one. llama.cpp says 500.
 _MAYBE_TOO_LARGE = (400, 413, 422, 500)
-_SHORTEST_CUT_CHARS = 60
+_SHORTEST_CUT_CHARS = 60  # A text this short is not refused for its length.
+# It is no user's text, so a server's complaint about it can be shown.
 _HARMLESS_TEXT = "hello"
 _MAX_MESSAGE_CHARS = 200
 

@@ -12,8 +12,10 @@ from .service import Meaning, total_coverage
 from .store import Store, Wanted
 
 _BATCH = 32  # Far below OpenAI's limit of 2,048 texts. A server with a lower one gets halves.
-_REVISIT_SECONDS = 1
+_REVISIT_SECONDS = 1  # How soon to look again for the vectors that another process is making.
 _REPORT_SECONDS = 15
+# A sweep removes unused vectors from the store. One marks a note's, and the next removes them,
+# as long as this exceeds `store.NOTE_GRACE_SECONDS`.
 _SWEEP_SECONDS = 60
 _UNCHANGED_SWEEP_SECONDS = 3600
 
@@ -45,7 +47,7 @@ class Filler:
         self._report = _Interval(_REPORT_SECONDS)
         self._sweep = _Interval(_SWEEP_SECONDS, is_due=True)
         self._sweep_all = _Interval(_UNCHANGED_SWEEP_SECONDS, is_due=True)
-        self._has_reported = False
+        self._has_reported = False  # Whether the log tells of work that it has yet to call done.
 
     def step(self) -> bool:
         """Does one batch, and says whether there was one to do."""
@@ -57,9 +59,9 @@ class Filler:
                 for name, left in self._left_to_others.items():
                     tables[name].queue_again(left.values())
                 self._left_to_others.clear()
-            turns = [(table.queue[0], name) for name, table in tables.items() if table.queue]
+            turns = {table.queue[0]: name for name, table in tables.items() if table.queue}
         if turns:
-            self._fill(min(turns)[1])
+            self._fill(turns[min(turns)])
         is_done = not turns and not any(self._left_to_others.values())
         if self._report.has_passed() or (self._has_reported and is_done):
             self._log_progress()

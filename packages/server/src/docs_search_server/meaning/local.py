@@ -33,6 +33,7 @@ _SETTINGS = [
     "config_sentence_transformers.json",
     "1_Pooling/config.json",
 ]
+# Our name for each way of pooling, and the end of its flag in `1_Pooling/config.json`.
 _POOLINGS = {
     "cls": "cls_token",
     "mean": "mean_tokens",
@@ -111,7 +112,8 @@ def _downloaded(name: str) -> Path:
     try:
         info = huggingface_hub.model_info(name)
         graph = _graph_among([each.rfilename for each in info.siblings or ()])
-        # The graph comes last, so that having it means having everything.
+        # The graph comes last, so that having it means having everything. A large graph keeps its
+        # weights beside it, in `model.onnx_data` or `model.onnx.data`.
         huggingface_hub.snapshot_download(name, allow_patterns=[*_SETTINGS, f"{graph}?data"])
         return Path(huggingface_hub.snapshot_download(name, allow_patterns=[graph]))
     except EmbeddingError:

@@ -13,7 +13,7 @@ from .model import Vector
 
 Rows: TypeAlias = NDArray[np.intp]
 
-_ROWS_PER_BLOCK = 150_000
+_ROWS_PER_BLOCK = 150_000  # One thread scans a block, so a smaller matrix needs no other thread.
 # Copying out more of the rows than this takes longer than scanning them all.
 _MOST_COPIED_SHARE = 0.1
 _SCANNERS = ThreadPoolExecutor(os.cpu_count(), "scan")
@@ -22,6 +22,14 @@ _SCANNERS = ThreadPoolExecutor(os.cpu_count(), "scan")
 class Coverage(NamedTuple):
     passages: int
     embedded: int
+
+
+class Neighbours(NamedTuple):
+    """The passages nearest to a query. Each field has a row for each, in no order."""
+
+    contents: NDArray[np.int64]
+    cosines: Floats
+    vectors: Vector
 
 
 class Columns(NamedTuple):
@@ -66,8 +74,7 @@ class Part(NamedTuple):
         waiting = (columns.uses[rows] > 0) & ~columns.is_embedded[rows]
         return list(map(int, columns.contents[rows][waiting]))
 
-    def nearest(self, query: Vector, count: int) -> tuple[NDArray[np.int64], Floats, Vector]:
-        """The contents, cosines and vectors of the nearest rows, in no order."""
+    def nearest(self, query: Vector, count: int) -> Neighbours:
         columns, rows = self
         if isinstance(rows, slice) or len(rows) <= _MOST_COPIED_SHARE * len(columns.vectors):
             products = _products(columns.vectors[rows], query)
@@ -77,7 +84,7 @@ class Part(NamedTuple):
         best = np.argpartition(products, -min(count, len(products)))[-count:]
         found = best if isinstance(rows, slice) else rows[best]
         length = np.float32(np.linalg.norm(query) or 1)
-        return columns.contents[found], products[best] / length, columns.vectors[found]
+        return Neighbours(columns.contents[found], products[best] / length, columns.vectors[found])
 
 
 def _products(vectors: Vector, query: Vector) -> Floats:

@@ -38,6 +38,7 @@ _GIBBERISH = (
     "龘靐齉爩",
     "囧槑烎兲",
 )
+# Nearness divides by one minus the baseline, which must stay well above zero.
 _HIGHEST_BASELINE = 0.9
 
 
@@ -123,6 +124,7 @@ def _calibration(embedder: Embedder) -> Floats:
 
 
 def _quantized(vectors: Floats) -> Vector:
+    """Each vector is scaled by itself to fill 8 bits, which a cosine does not notice."""
     finite = np.nan_to_num(vectors, posinf=0, neginf=0)
     largest = np.abs(finite).max(axis=-1, keepdims=True)
     scaled = finite / np.where(largest, largest, 1) * np.iinfo(np.int8).max

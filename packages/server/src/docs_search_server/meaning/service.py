@@ -22,8 +22,10 @@ _LEAST_COVERAGE = 0.98
 _NEAREST = 64
 # Below this nearness, a passage has nothing to do with the query.
 _LEAST_NEARNESS = 0.25
+# A passage must be this much nearer to the query than either of them is to gibberish.
 _LEAD_OVER_NOISE = 0.05
-_MAX_QUERY_CHARS = 500
+_MAX_QUERY_CHARS = 500  # The rest of a query is not embedded.
+# A large change can hold the lock for longer, and a search then goes by keywords.
 _LOCK_PATIENCE_SECONDS = 0.1
 
 _log = logging.getLogger(__name__)
@@ -35,6 +37,7 @@ class Meaning:
     def __init__(self, options: MeaningOptions, latest: Callable[[], Snapshot]) -> None:
         self.options = options
         self.latest = latest
+        # It guards `tables` with all that is in them, and the replacing of `model`.
         self.lock = threading.Lock()
         self.tables: dict[str, Table] = {}  # By workspace.
         self.model: Model | None = None  # The one whose vectors the tables hold.
@@ -86,6 +89,7 @@ class Meaning:
         return tables
 
     def use(self, model: Model) -> None:
+        """Queues every passage again, since a failure may have lost a batch that was taken."""
         with self.lock:
             is_same = self.model is not None and self.model.probe == model.probe
             for table in self.tables.values():

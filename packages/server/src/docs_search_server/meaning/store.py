@@ -1,7 +1,8 @@
 """Keeps vectors on disk by their passage's content, for every process that uses the same indexes.
 
 A *collection* is one model's vectors for one library. Everything here can be made again, so a
-damaged file is thrown away.
+damaged file is thrown away. A process *claims* the passages that it is about to embed, so that no
+other embeds them too.
 """
 
 import os
@@ -13,7 +14,8 @@ from typing import NamedTuple
 
 from ..storage.settings import Settings
 
-# A passage may come back, as when a branch is checked out again. A note's past must not linger.
+# How long a vector stays once no passage has it. A file's passage may come back, as when a branch
+# is checked out again, but a note's past must not linger. A stored grace also tells them apart.
 FILE_GRACE_SECONDS = 7 * 86400
 NOTE_GRACE_SECONDS = 50
 _UNUSED_COLLECTION_SECONDS = 30 * 86400
@@ -60,7 +62,8 @@ def path_of(settings: Settings) -> str:
 def erase(settings: Settings, root: str, notes: Container[int]) -> None:
     """Overwrites every model's vectors that were made for any note but these. Raises OSError.
 
-    A vector is known by the path that its note had then, which a purged note may have left.
+    A vector is stored with the number of the path that its note had when it was embedded. A purged
+    note may have moved since, so the caller names the notes that stay, not the one that goes.
     """
     for path in {path_of(settings), path_of(settings._replace(db=None))}:
         if not os.path.exists(path):
@@ -84,7 +87,8 @@ class Store:
     """For one thread. Raises sqlite3's errors."""
 
     def __init__(self, path: str) -> None:
-        # Vectors give away much of their text. Closing a file that exists would drop its locks.
+        # Vectors give away much of their text, so only the owner may read the file. One that exists
+        # is not opened here, since closing it would drop the locks that SQLite holds on it.
         with suppress(FileExistsError):
             os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
         self._db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level="IMMEDIATE")
@@ -177,7 +181,7 @@ class Store:
         return waiting
 
     def drop_unused_collections(self) -> None:
-        """Those of a model or library that no process has swept for a month."""
+        """Removes the vectors of each collection that no process has swept for a month."""
         unused = "SELECT id FROM collections WHERE used < ?"
         cutoff = [time.time() - _UNUSED_COLLECTION_SECONDS]
         with self._db:

@@ -15,19 +15,24 @@ from .matrix import Columns, Part, Rows
 from .store import Wanted
 
 _DOCUMENTS_PER_QUERY = 500
-_SPARE_SHARE = 0.25
+_SPARE_SHARE = 0.25  # The matrix grows by this much more than it must, so it is seldom copied.
 
 
 class Turn(NamedTuple):
     """A document's place in the queue. Notes come first, and then the most recently changed."""
 
-    is_file: bool
-    age: int
+    is_file: bool  # It is False for a note.
+    age: int  # The time of the last change, negated.
     document: int
 
 
+class _Document(NamedTuple):
+    turn: Turn
+    rows: Rows  # The matrix's row for each of its passages.
+
+
 class Table:
-    """The caller holds a lock round every method."""
+    """Passages with the same content share a row. Every caller holds `Meaning.lock`."""
 
     def __init__(self, workspace: str) -> None:
         self.generation = -1  # The snapshot's, as last followed.
@@ -38,25 +43,23 @@ class Table:
         self._free_rows: list[int] = []
         self._size = 0  # Rows from here on have never been used.
         self._checksums: dict[str, int] = {}  # By path.
-        self._documents: dict[int, tuple[Turn, Rows]] = {}
+        self._documents: dict[int, _Document] = {}  # By the index's number for each.
 
     def contents(self) -> set[int]:
         return set(self._row_of)
 
     def follow(self, snapshot: Snapshot) -> bool:
         """Takes in the snapshot's changes, and says whether there were any."""
-        generation, entries = (
-            snapshot.generation(self._workspace),
-            snapshot.entries(self._workspace),
-        )
+        generation = snapshot.generation(self._workspace)
         if generation == self.generation:
             return False
+        entries = snapshot.entries(self._workspace)
         paths = snapshot.changed_since(self._workspace, self.generation)
+        if paths is None or self.generation < 0:
+            paths = {*entries, *self._checksums}
         changed = [
             path
-            for path in (
-                {*entries, *self._checksums} if paths is None or self.generation < 0 else paths
-            )
+            for path in paths
             if self._checksums.get(path) != (entries[path].checksum if path in entries else None)
         ]
         for start in range(0, len(changed), _DOCUMENTS_PER_QUERY):
@@ -65,14 +68,14 @@ class Table:
         return True
 
     def forget_vectors(self, dimensions: int) -> None:
-        """For another model."""
+        """Keeps the passages, and queues them all for a model with vectors of this length."""
         old = self._columns
         empty = Columns.empty(len(old.uses), dimensions)
         self._columns = empty._replace(contents=old.contents, uses=old.uses)
         self.queue_everything()
 
     def queue_everything(self) -> None:
-        self.queue = sorted(turn for turn, _ in self._documents.values())
+        self.queue = sorted(each.turn for each in self._documents.values())
 
     def take_wanted(self, most: int, skip: Container[int]) -> list[Wanted]:
         """The next passages that lack vectors. The caller must embed them, or queue them again."""
@@ -81,7 +84,7 @@ class Table:
         while self.queue and len(wanted) < most:
             turn = heapq.heappop(self.queue)
             if turn.document in self._documents:
-                _, rows = self._documents[turn.document]
+                rows = self._documents[turn.document].rows
                 for content in columns.contents[rows[~columns.is_embedded[rows]]].tolist():
                     if content in skip:
                         continue
@@ -93,10 +96,10 @@ class Table:
 
     def queue_again(self, wanted: Iterable[Wanted]) -> None:
         for document in {each.document for each in wanted} & self._documents.keys():
-            heapq.heappush(self.queue, self._documents[document][0])
+            heapq.heappush(self.queue, self._documents[document].turn)
 
     def put(self, vectors: Mapping[int, bytes]) -> None:
-        """By content. A passage that has gone meanwhile is passed over."""
+        """`vectors` is by content. A passage that has gone meanwhile is passed over."""
         known = [content for content in vectors if content in self._row_of]
         if not known:
             return
@@ -113,14 +116,14 @@ class Table:
         if documents is None:
             return Part(self._columns, slice(self._size))
         chosen = np.zeros(self._size, np.bool_)
-        if own := [self._documents[each][1] for each in documents if each in self._documents]:
+        if own := [self._documents[each].rows for each in documents if each in self._documents]:
             chosen[np.concatenate(own)] = True
         return Part(self._columns, np.flatnonzero(chosen))
 
     def _replace(self, snapshot: Snapshot, entries: Mapping[str, Entry], paths: list[str]) -> None:
         numbers = {path: labels.number(labels.key(self._workspace, path)) for path in paths}
         contents = _contents_of(snapshot, numbers.values())
-        old = [self._documents.pop(each)[1] for each in numbers.values() if each in self._documents]
+        old = [self._documents.pop(n).rows for n in numbers.values() if n in self._documents]
         self._make_room(sum(map(len, contents.values())))
         for path, number in numbers.items():
             if path not in entries:
@@ -130,7 +133,7 @@ class Table:
             turn = Turn(not path.startswith(f"{UPLOADS}/"), -entries[path].stamp.modified, number)
             rows = np.array([self._row_for(content) for content in contents[number]], np.intp)
             np.add.at(self._columns.uses, rows, 1)
-            self._documents[number] = (turn, rows)
+            self._documents[number] = _Document(turn, rows)
             heapq.heappush(self.queue, turn)
         # The old rows go last, so that a passage that is still there keeps its vector.
         if old:

@@ -19,8 +19,8 @@ _IDLE_SECONDS = 1.0
 _LONGEST_PAUSE_SECONDS = 30
 _LONGEST_ASKED_PAUSE_SECONDS = 600
 _CLOSING_SECONDS = 5
-_NICENESS = 10
-_LOWEST_ON_WINDOWS = -2
+_NICENESS = 10  # The default of the `nice` command.
+_LOWEST_ON_WINDOWS = -2  # THREAD_PRIORITY_LOWEST
 
 
 class Worker:
@@ -55,7 +55,8 @@ class Worker:
                     return
                 self._meaning.fail(error)
                 asked = error.retry_seconds if isinstance(error, EmbeddingError) else 0
-                if type(error) is sqlite3.DatabaseError:  # The file is damaged.
+                # This very class means a damaged file. Its subclasses, as for a busy one, do not.
+                if type(error) is sqlite3.DatabaseError:
                     with suppress(OSError):
                         store.discard(self._path)
             longer = min(2 * self._pause or 1, _LONGEST_PAUSE_SECONDS)
@@ -67,7 +68,7 @@ class Worker:
         if not self._is_prepared:
             self._prepare()
             self._is_prepared = True
-            # Not before, or the indexer's threads would inherit it.
+            # Any sooner, the threads that the indexer starts would inherit the low priority.
             _lower_priority()
         self._embedder = self._embedder or embedder_for(meaning.options)
         with closing(Store(self._path)) as kept:
@@ -83,7 +84,7 @@ class Worker:
 
 
 def _lower_priority() -> None:
-    """Of the calling thread alone. Python has no way to do that on macOS."""
+    """Lowers that of the calling thread alone. Python has no way to do that on macOS."""
     with suppress(OSError):
         if sys.platform == "linux":
             thread = threading.get_native_id()
