@@ -31,7 +31,9 @@ _PAGE = """<!doctype html>
 </html>
 """
 _PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+# The keys are the languages that the page of a refusal comes in.
 _SIGN_IN = {"en": '<a href="{}">Sign in</a> to see this.', "zh": '请先<a href="{}">登录</a>。'}
+# The other refusals that a browser gets as a page. In English, it shows the error's own detail.
 _IN_CHINESE = {
     "foreign_host": "未启用认证时，此服务器只接受 localhost 地址。请在启动时配置令牌。",
     "foreign_user": "未启用认证时，此服务器只响应启动它的用户。"
@@ -103,8 +105,8 @@ def _known(error: Exception) -> DocsSearchError:
 
 def _challenges() -> list[str]:
     # A Basic challenge would open the browser's own prompt over our form, or over another site.
-    is_the_pages = request.blueprint in ("page", "sign_in") or "X-Requested-With" in request.headers
-    if is_the_pages or not is_from_own_page():
+    is_our_page = request.blueprint in ("page", "sign_in") or "X-Requested-With" in request.headers
+    if is_our_page or not is_from_own_page():
         return [f"Cookie {_REALM}"]
     basic = f'Basic {_REALM}, charset="UTF-8"'
     return [f"Bearer {_REALM}", basic] if options().credentials.takes_tokens else [basic]

@@ -17,6 +17,7 @@ from ..models import Access
 from ..storage.settings import Settings
 from .peers import CAN_TELL_USERS
 
+_DEFAULT_HOST, _DEFAULT_PORT = "127.0.0.1", 8765
 MAX_WORKERS = 64
 # Each worker takes memory of its own, and few teams keep more than these busy.
 MAX_DEFAULT_WORKERS = 4
@@ -30,12 +31,12 @@ _EXAMPLES = """examples:
 class Options(NamedTuple):
     library: Settings
     credentials: Credentials = Credentials()
-    host: str = "127.0.0.1"
-    port: int = 8765
+    host: str = _DEFAULT_HOST
+    port: int = _DEFAULT_PORT
     read_only: bool = False
     cors_origins: frozenset[str] = frozenset()
     browser: bool = False
-    attached: bool = False
+    attached: bool = False  # The server is the proxy's private child, and ends with it.
     no_auth: bool = False
     workers: int = 1
     meaning: MeaningOptions | None = None
@@ -57,8 +58,14 @@ def parser() -> argparse.ArgumentParser:
     add("folder", nargs="?", metavar="DIR", help="the documents ($DOCS_SEARCH_DIR, else ./docs)")
     add("--dir", help="the same as DIR")
     add("--db", help="keep the index beside this path ($DOCS_SEARCH_DB)")
-    add("--host", default="127.0.0.1", help="address to listen on; beyond loopback needs auth")
-    add("--port", "-p", type=int, default=8765, help="default 8765; 0 picks a free one")
+    add("--host", default=_DEFAULT_HOST, help="address to listen on; beyond loopback needs auth")
+    add(
+        "--port",
+        "-p",
+        type=int,
+        default=_DEFAULT_PORT,
+        help="default %(default)s; 0 picks a free one",
+    )
     add("--workers", type=int, metavar="N", help="processes that answer; default by the cores")
     add("--no-browser", action="store_true", help="do not open the page")
     add("--token", help="require this Bearer token ($DOCS_SEARCH_TOKEN)")
@@ -116,7 +123,7 @@ def parse(argv: list[str] | None) -> Options:
         cors_origins=origins,
         browser=not given.no_browser,
         no_auth=given.no_auth,
-        workers=_workers(given.workers, is_heavy=meaning is not None),
+        workers=_workers(given.workers, with_meaning=meaning is not None),
         meaning=meaning,
     )
 
@@ -139,13 +146,13 @@ def _meaning(given: argparse.Namespace) -> MeaningOptions | None:
     return meaning
 
 
-def _workers(wanted: int | None, *, is_heavy: bool) -> int:
+def _workers(wanted: int | None, *, with_meaning: bool) -> int:
     if wanted is not None and not 1 <= wanted <= MAX_WORKERS:
         raise _refusal(f"--workers is from 1 to {MAX_WORKERS}.")
     if sys.platform == "win32":  # It cannot fork.
         return 1
     # With search by meaning, each worker would hold the model and all the vectors.
-    if sys.platform == "linux" and not is_heavy:
+    if sys.platform == "linux" and not with_meaning:
         return wanted or min(len(os.sched_getaffinity(0)), MAX_DEFAULT_WORKERS)
     return wanted or 1
 

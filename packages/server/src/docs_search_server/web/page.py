@@ -57,6 +57,7 @@ def confine(response: Response) -> Response:
 @page.after_app_request
 def prepare_to_render(response: Response) -> Response:
     """The page's first call to this worker starts what a first document would wait for."""
+    # The page's scripts add this header to their calls.
     is_from_page = "X-Requested-With" in request.headers and request.blueprint == "api"
     if is_from_page and response.status_code == HTTPStatus.OK and not _warmed_up.is_set():
         _warmed_up.set()

@@ -38,7 +38,7 @@ class Seat:
         self._own.pid = 0
 
     def share_of(self, total: int) -> int:
-        """This worker's part of a limit that holds for the whole server."""
+        """This worker's part of a limit that holds for the whole server. The parts add up to it."""
         return len(range(self.number, total, len(self._table)))
 
     def report_connections(self, count: int) -> None:

@@ -84,7 +84,7 @@ def _work(
     if options.attached:
         _in_background(_stop_at_end_of, sys.stdin.fileno(), listener)
     # Only one worker speaks for the server, and only once.
-    if seat.number == 0 and not (parent and parent.wanted_a_replacement):
+    if seat.number == 0 and not (parent and parent.replaces_a_worker):
         _in_background(lambda: log.warning("%s", _index(library)))
         if options.browser and _has_screen():
             _in_background(webbrowser.open, url)

@@ -6,7 +6,7 @@ So ours counts only in a request of our own page, and only from the client that 
 
 import re
 from contextlib import suppress
-from typing import cast
+from typing import NamedTuple, cast
 
 import orjson
 from flask import Blueprint, Response, current_app, request
@@ -27,6 +27,13 @@ sign_in = Blueprint("sign_in", __name__)
 _SECURE = "__Secure-"
 
 
+class _Presented(NamedTuple):
+    """A cookie's ticket, and the client that it must have been given to."""
+
+    ticket: str
+    client: str
+
+
 @sign_in.before_request
 def only_from_our_page() -> None:
     if not guards.is_from_own_page():
@@ -38,7 +45,7 @@ def begin() -> Response:
     credentials = options().credentials
     if not credentials.required:
         raise DocsSearchError("bad_parameter", "This server has no auth, so no sign-in is needed.")
-    user, secret = _form()
+    user, secret = _user_and_secret()
     # A token that was pasted often ends in a space or a line break.
     grant = credentials.for_password(user, secret) or credentials.for_token(secret.strip().encode())
     if grant is None:
@@ -64,7 +71,7 @@ def access_by_cookie() -> Access | None:
     return None
 
 
-def _form() -> tuple[str, str]:
+def _user_and_secret() -> tuple[str, str]:
     # Unlike Flask's parser, this one refuses half a surrogate pair, which cannot be encoded.
     with suppress(orjson.JSONDecodeError):
         form = orjson.loads(request.get_data())
@@ -84,10 +91,10 @@ def _end_sessions() -> None:
         _sessions().end(ticket, client)
 
 
-def _tickets() -> list[tuple[str, str]]:
-    """Each with its client. Servers at `/` and at `/docs/` give cookies of the same name."""
+def _tickets() -> list[_Presented]:
+    """There may be several, since servers at `/` and at `/docs/` give cookies of the same name."""
     return [
-        (ticket, _client(over_tls))
+        _Presented(ticket, _client(over_tls))
         for over_tls in (True, False)
         for ticket in request.cookies.getlist(_cookie_name(over_tls))
     ]

@@ -22,6 +22,7 @@ from .seats import Seat
 log = logging.getLogger(__name__)
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+# A worker sends this line, or else its error as a line of JSON. The supervisor answers with it.
 _STARTED = b"\n"
 # A worker that has not ended this long after its drain is stuck, and is killed.
 _GRACE_SECONDS = 5
@@ -33,7 +34,7 @@ class Parent(NamedTuple):
     """A worker's end of its link to the supervisor."""
 
     link: socket.socket
-    wanted_a_replacement: bool
+    replaces_a_worker: bool  # Whether this worker was started because another had ended.
 
     def wait_for_the_others(self) -> None:
         """Reports that this worker has started, and returns when all have."""
@@ -58,6 +59,11 @@ class _Worker(NamedTuple):
     def release(self) -> None:
         with suppress(OSError):
             self.link.sendall(_STARTED)
+
+
+class _Ended(NamedTuple):
+    seat: Seat
+    exit_code: int  # For a worker that a signal ended, the signal's number negated.
 
 
 class Supervisor:
@@ -139,8 +145,8 @@ class Supervisor:
         finally:
             os._exit(1)  # It must never return into the supervisor's code.
 
-    def _reap(self) -> tuple[Seat, int]:
-        """Waits for a worker to end, and gives its seat and exit code."""
+    def _reap(self) -> _Ended:
+        """Waits for a worker to end."""
         pid, status = os.wait()
         # As a container's first process, the supervisor also inherits its workers' children.
         while pid not in self._workers:
@@ -148,7 +154,7 @@ class Supervisor:
         worker = self._workers.pop(pid)
         worker.link.close()
         worker.seat.leave()
-        return worker.seat, os.waitstatus_to_exitcode(status)
+        return _Ended(worker.seat, os.waitstatus_to_exitcode(status))
 
     def _stop(self) -> None:
         if self._stopping:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ...markdown.source import Source, with_lf
 
 _BODY_INDENT = 4
+# A link definition shows as nothing, and a `---` below it cannot be taken for front matter.
 _INVISIBLE_OPENING = "[//]: #\n\n"
 _TAB = re.compile(r'===[!+]? +"(?P<title>.*)"')
 _ADMONITION = re.compile(
@@ -30,7 +31,7 @@ class Line(NamedTuple):
 
 
 class Callout(NamedTuple):
-    """A titled box. `fold` is "" if it cannot be folded, "-" if it starts so, and else "+"."""
+    """A titled box. `fold` is "-" if it starts folded, "+" if open, and "" if it cannot fold."""
 
     kind: str
     fold: str = ""
@@ -53,7 +54,7 @@ class Callout(NamedTuple):
 
 
 class _Box(NamedTuple):
-    # The box ends at a line that is indented less than this, or else at a line of colons.
+    # The box ends at a line that is indented less than this. If it is 0, at a line of colons.
     body_indent: int
     closing: str
 

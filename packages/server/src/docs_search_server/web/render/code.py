@@ -26,9 +26,9 @@ _COLOUR_BY_KIND: dict[tuple[str, ...], str] = {
     string_to_tokentype(kind): colour for colour, kinds in COLOURS.items() for kind in kinds.split()
 }
 _FORMULAS = LatexToMathML(allow_unreliable_rendering=True)
-# The converter takes a tag only in a numbered environment, and people write one in any formula.
+# The converter takes `\tag` only in a numbered environment, and people write one in any formula.
 _NUMBERED = re.compile(r"\\begin\{(?:align|equation|gather|multline)\}")
-_TAG = re.compile(r"\\tag\*?\{([^{}]*)\}")
+_EQUATION_TAG = re.compile(r"\\tag\*?\{([^{}]*)\}")
 # The page's policy forbids inline styles, so its stylesheet aligns cells by an attribute.
 _CELL_ALIGNMENT = re.compile(r'<mtd style="[^"]*?text-align: (left|right)[^"]*"')
 
@@ -54,7 +54,7 @@ def formula(latex: str, *, display: bool) -> str:
     """One that cannot be converted is shown as it was written."""
     plainer = latex.strip("`").replace("{split}", "{aligned}")  # GitHub writes $`x`$.
     if not _NUMBERED.search(latex):
-        plainer = _TAG.sub(r"\\qquad\\text{(\1)}", plainer)
+        plainer = _EQUATION_TAG.sub(r"\\qquad\\text{(\1)}", plainer)
     try:
         mathml = _FORMULAS.convert_with_local_state(plainer, displaystyle=display)
     except LatexError:

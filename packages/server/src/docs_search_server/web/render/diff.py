@@ -45,6 +45,13 @@ class _Marked(NamedTuple):
     new: list[str]
 
 
+class _Paired(NamedTuple):
+    """The pieces of the removed and of the added lines that are edits of one another, by index."""
+
+    old: dict[int, list[str]]
+    new: dict[int, list[str]]
+
+
 def compare(old: str, new: str) -> Diff:
     rows = list(islice(_rows(_lines(old), _lines(new)), MAX_ROWS + 1))
     cut = len(rows) > MAX_ROWS
@@ -79,10 +86,7 @@ def _rows(old: list[str], new: list[str]) -> Iterator[Row]:
                 yield Row(kind="added", old=None, new=new_start + at + 1, pieces=pieces)
 
 
-def _paired(
-    removed: list[str], added: list[str]
-) -> tuple[dict[int, list[str]], dict[int, list[str]]]:
-    """The pieces of the removed and of the added lines that are edits of one another, by index."""
+def _paired(removed: list[str], added: list[str]) -> _Paired:
     old_pieces, new_pieces = {}, {}
     unpaired = 0
     for old_at, line in enumerate(removed):
@@ -91,7 +95,7 @@ def _paired(
                 old_pieces[old_at], new_pieces[new_at] = marked
                 unpaired = new_at + 1
                 break
-    return old_pieces, new_pieces
+    return _Paired(old_pieces, new_pieces)
 
 
 def _marked(old_line: str, new_line: str) -> _Marked | None:

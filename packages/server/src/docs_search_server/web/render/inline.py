@@ -7,6 +7,8 @@ from html import escape
 from .addresses import TAG_SCHEME
 from .tree import Node
 
+# In order: a bare address, `==highlight==`, `^^inserted^^`, `%%comment%%`, `++ctrl+c++`, `#tag`,
+# and the `^id` that ends a block. Ranges such as `!-;=?-~` are printable ASCII without `<` and `>`.
 _SYNTAX = re.compile(
     r"(?P<address>(?<![A-Za-z0-9])https?://[!-;=?-~]+|(?<![!-'*-~])www\.\w[!-;=?-~]+)"
     r"|(?<![=\w])==(?P<highlight>[^\s=](?:[^=]*?[^\s=])?)==(?![=\w])"

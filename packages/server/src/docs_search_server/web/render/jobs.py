@@ -21,10 +21,10 @@ from typing import TypeVar
 log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
-SECONDS = 5
+_MAX_JOB_SECONDS = 5
 # A job may wait this long behind others, or for the child to start on a busy machine.
 _MAX_WAIT_SECONDS = 20
-_MAX_MEMORY = 2**30
+_MAX_MEMORY_BYTES = 2**30
 _CHILD_ENVIRONMENT = {
     # A new Python would otherwise import from the current folder, which may be the library.
     "PYTHONSAFEPATH": "1",
@@ -36,7 +36,7 @@ _CHILD_ENVIRONMENT = {
 class Jobs:
     """`prepare` runs once in each new child, outside the time limit, to load its libraries."""
 
-    def __init__(self, prepare: Callable[[], object], seconds: float = SECONDS) -> None:
+    def __init__(self, prepare: Callable[[], object], seconds: float = _MAX_JOB_SECONDS) -> None:
         self._prepare, self._seconds = prepare, seconds
         # Jobs wait here and not in the pool, where one that overruns would fail them all.
         self._turn = threading.Lock()
@@ -83,7 +83,7 @@ def _start_child(prepare: Callable[[], object]) -> None:
 
         _, hard = resource.getrlimit(resource.RLIMIT_DATA)
         if hard == resource.RLIM_INFINITY:
-            resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY, hard))
+            resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY_BYTES, hard))
     prepare()
     gc.freeze()  # What is loaded by now stays, and need not be looked through during a job.
 

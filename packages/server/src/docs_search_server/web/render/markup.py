@@ -11,7 +11,7 @@ from . import code, inert, inline
 from .addresses import WIKI_SCHEME, Addresses, image_type
 from .boxes import Callout, Line, boxed
 from .parts import Job, Rendered
-from .tree import Node, tree_of
+from .tree import NO_LINE, Node, tree_of
 
 _MAX_HTML_CHARS = 4_000_000
 _SUMMARY_CHARS = 120
@@ -24,6 +24,8 @@ _BLOCK_TAGS = {
     "Paragraph": "p",
 }
 _INLINE_TAGS = {"Emphasis": "em", "Mark": "mark", "Strikethrough": "s", "Strong": "strong"}
+# The parser's kind for `[[Name]]`. Its "pothole" is the bar before a label.
+_WIKI_LINK_WITHOUT_LABEL = {"WikiLink": {"has_pothole": False}}
 _CALLOUT = re.compile(r"\[!(?P<kind>[\w-]+)(?:\|[^\]]*)?\](?P<fold>[-+]?) *")
 _LANGUAGE = re.compile(r"[{ .]*([^\s,{}:]*)")
 _CODE_TITLE = re.compile(r'\btitle="([^"]+)"')
@@ -61,7 +63,7 @@ class _Renderer:
     def footnotes(self) -> str:
         """Those in use, and then this part's unused ones, so that no text vanishes."""
         for label, node in self._footnotes.items():
-            if node.line:
+            if node.line != NO_LINE:
                 self._number(label)
         items: list[str] = []
         # One footnote may use another, which adds to the numbers.
@@ -146,7 +148,7 @@ class _Renderer:
 
     def _link(self, node: Node) -> str:
         address, kind = _address(node), node.value["link_type"]
-        if kind == {"WikiLink": {"has_pothole": False}}:
+        if kind == _WIKI_LINK_WITHOUT_LABEL:
             label = escape(WIKI_ANCHOR_MARK.sub(" › ", node.text().removeprefix("#")))
         else:
             was_in_link, self._in_link = self._in_link, True
@@ -168,6 +170,7 @@ class _Renderer:
 
     def _html_block(self, node: Node) -> str:
         source = node.text().strip()
+        # A comment of several lines is shown folded, with its first words as the summary.
         if source.startswith("<!--") and source.endswith("-->") and "\n" in source:
             summary = escape(" ".join(source.split())[:_SUMMARY_CHARS])
             body = _pre(escape(source), node.line)
@@ -186,7 +189,7 @@ class _Renderer:
 
     def _footnote(self, node: Node) -> str:
         label = node.value.casefold()
-        if (earlier := self._footnotes.get(label)) and earlier.line:
+        if (earlier := self._footnotes.get(label)) and earlier.line != NO_LINE:
             earlier.children += node.children
         else:
             self._footnotes[label] = node
@@ -241,7 +244,7 @@ def _title(link: Node) -> str:
 
 def _address(link: Node) -> str:
     kind, address = link.value["link_type"], str(link.value["dest_url"])
-    if isinstance(kind, dict):
+    if isinstance(kind, dict):  # Only a wiki link's kind has details.
         # In a table, the bar before a label is escaped.
         return f"{WIKI_SCHEME}:" + address.removesuffix("\\")
     return f"mailto:{address}" if kind == "Email" else address

@@ -65,6 +65,7 @@ def split(document: Document) -> list[Part]:
 def holding(parts: list[Part], line: int) -> int:
     """The number, from 1, of the part in which a line begins."""
     number = max(bisect_right(parts, line, key=lambda part: part.line), 1)
+    # A very long line is cut, and then several parts start on it.
     while number > 1 and parts[number - 1].line == line and parts[number - 2].text[-1] != "\n":
         number -= 1
     return number
@@ -74,7 +75,8 @@ def job_for(part: Part, document: Document, workspace: str, path: str) -> Job:
     lines = range(part.line, part.line + part.text.count("\n") + 1)
     anchors = {line: anchor for line, anchor in document.anchors.items() if line in lines}
     tags = {tag.casefold() for tag in document.tags}
-    if len(part.text) == len(document.text) or document.is_too_dense:
+    is_whole = len(part.text) == len(document.text)
+    if is_whole or document.is_too_dense:
         return Job(part, workspace, path, anchors, tags, {}, [])
     whole = document.source.markdown
     defined = pyromark.reference_definitions(whole, options=OPTIONS)
@@ -90,7 +92,10 @@ def render_sample() -> None:
 
 
 def _up_to_a_break(piece: str, first_line: int, heading_lines: list[int]) -> str:
-    """Before a heading if possible, since a heading is never inside code or a table."""
+    """Cuts in the piece's second half: before a heading, else after a blank line, else any line.
+
+    A heading is best, since it is never inside code or a table.
+    """
     lines = piece.split("\n")
     within = heading_lines[: bisect_right(heading_lines, first_line + len(lines) - 1)]
     lines_above = max(within[-1] - first_line, 0) if within else 0

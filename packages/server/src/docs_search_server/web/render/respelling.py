@@ -12,6 +12,7 @@ import pyromark
 
 from ...markdown.source import OPTIONS
 
+# `\(...\)` on one line, or `\[...\]`. The limits keep an unclosed mark from costing much.
 _BRACKETED = re.compile(rb"(?<!\\)\\(?:\([^\n$\0]{1,1000}?\\\)|\[[^$\0]{1,5000}?\\\])")
 # A command, a power, a subscript, one letter, or an opening mark that ends its line.
 _LATEX = re.compile(r"\\[a-zA-Z]{2}|\^|_\{|\A *[a-zA-Z] *\Z|\A *\n")

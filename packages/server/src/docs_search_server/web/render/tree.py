@@ -13,6 +13,8 @@ from ...markdown.source import OPTIONS
 from .boxes import Line
 from .respelling import with_bold_tags, with_dollars, with_footnote_references
 
+# The line of a footnote that is written inline or in another part, and is shown only if used.
+NO_LINE = 0
 _OPTIONS = OPTIONS | pyromark.Options.ENABLE_DEFINITION_LIST
 
 
@@ -36,7 +38,7 @@ def tree_of(
     markdown = with_bold_tags(with_dollars("\n".join(line.text for line in lines)))
     markdown, inline_footnotes = with_footnote_references(markdown)
     # They go first, where an unclosed block of code cannot take them in.
-    above = [Line(0, text) for each in (*footnotes, *inline_footnotes) for text in (each, "")]
+    above = [Line(NO_LINE, text) for each in (*footnotes, *inline_footnotes) for text in (each, "")]
     markdown = "".join(f"{line.text}\n" for line in above) + markdown
     lines = above + lines
     utf8 = markdown.encode()
