@@ -1,6 +1,7 @@
 """The docs-search server and command line."""
 
 VERSION = "2.1.0"
+# The optional parts of docs/SERVER-CONTRACT.md that this server always offers.
 FEATURES = (
     "closest",
     "paging",

@@ -16,8 +16,9 @@ _COLOURS = {"bold": "1", "dim": "2", "path": "35", "match": "1;31", "added": "32
 
 
 def use_utf8() -> None:
-    """Whatever the locale, and with line ends left as they are. Call it first."""
-    if sys.getfilesystemencoding() == "ascii":  # names and arguments too; only a start can set it
+    """Writes UTF-8 in any locale, with line ends as they are. Call it first: it may restart."""
+    # File names and arguments are decoded with this, and only a new start of Python can change it.
+    if sys.getfilesystemencoding() == "ascii":
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -16,7 +16,7 @@ def run(given: Namespace) -> Answer:
     tokens = TokenFile(given.tokens)
     if given.action == "add":
         return _add(tokens, given)
-    rows = tokens.rows()
+    rows = tokens.rows()  # This fails for a mistyped path, also before a revoke.
     if given.action == "revoke":
         tokens.revoke(given.name)
         return Answer({"ok": True, "revoked": given.name}, lines(f"revoked: {given.name}"))
@@ -28,7 +28,7 @@ def run(given: Namespace) -> Answer:
 
 def _add(tokens: TokenFile, given: Namespace) -> Answer:
     for name in given.workspace:
-        _question_list(name)
+        _refuse_comma_list(name)
     limit = ["" if name == DEFAULT_LIBRARY else name for name in given.workspace] or None
     secret = tokens.add(given.name, read_only=given.read_only, workspaces=limit)
     if not given.json:
@@ -37,7 +37,7 @@ def _add(tokens: TokenFile, given: Namespace) -> Answer:
     return Answer({"ok": True, "name": given.name, "token": secret}, lines(secret))
 
 
-def _question_list(name: str) -> None:
+def _refuse_comma_list(name: str) -> None:
     """A comma may be part of a name, but is far more often a list that would grant nothing."""
     workspaces = Settings.resolve(None, None, follow_links=False).workspaces
     if "," in name and not os.path.isdir(os.path.join(workspaces, name)):

@@ -13,6 +13,7 @@ from . import flags
 from .arguments import PROGRAM
 from .remote import RemoteLibrary
 
+# The attributes that argparse makes of the flags for reaching a server, such as `token_file`.
 _ROUTE_OPTIONS = [flag.names[0].removeprefix("--").replace("-", "_") for flag in flags.ROUTE]
 
 
@@ -22,13 +23,13 @@ def open_library(given: Namespace) -> Library | RemoteLibrary:
     url = given.url or (None if given.dir else os.environ.get("DOCS_SEARCH_URL"))
     if not url:
         if any(route.values()):
-            raise _wrong("Credentials and proxies are for a server. Give --url.")
+            raise _refusal("Credentials and proxies are for a server. Give --url.")
         settings = Settings.resolve(given.dir, given.db, follow_links=given.follow_links)
         return Library(settings, progress=progress_reporter(always=False))
     if given.dir:
-        raise _wrong("Give either --url or --dir, not both.")
+        raise _refusal("Give either --url or --dir, not both.")
     if given.db or given.follow_links:
-        raise _wrong("--db and --follow-links are for a folder, not a server. Give --dir.")
+        raise _refusal("--db and --follow-links are for a folder, not a server. Give --dir.")
     if not given.url and os.environ.get("DOCS_SEARCH_DIR"):
         complain(PROGRAM, "Using DOCS_SEARCH_URL, not DOCS_SEARCH_DIR. Give --url or --dir.")
     return RemoteLibrary(Connection(url, route))
@@ -47,8 +48,8 @@ def check_folder(library: Library, given: Namespace) -> None:
         elif given.command in ("index", "status"):  # Scripts run these before there is one.
             complain(PROGRAM, detail)
         else:
-            raise _wrong(detail)
+            raise _refusal(detail)
 
 
-def _wrong(detail: str) -> DocsSearchError:
+def _refusal(detail: str) -> DocsSearchError:
     return DocsSearchError("bad_parameter", detail)

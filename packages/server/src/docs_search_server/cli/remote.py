@@ -17,7 +17,7 @@ _FEATURE_OF_ENDPOINT = {
     **dict.fromkeys(("replace", "move"), "editing"),
     **{name: name for name in ("history", "links", "tree")},
 }
-# These count for the endpoints of the contract's core.
+# These count only for the other endpoints. One that has a feature takes all its parameters.
 _FEATURE_OF_PARAMETER = {
     **dict.fromkeys(("tag", "where", "since", "author", "also"), "filters"),
     **dict.fromkeys(("offset", "prefix", "sort"), "paging"),
@@ -54,7 +54,9 @@ class RemoteLibrary:
         if filter.path:
             self.require("best")
         paging = {"limit": options.limit, "offset": options.offset or None}
-        reply = self._get("search", scope, q=query, mode=options.mode, **paging, **_sent(filter))
+        reply = self._get(
+            "search", scope, q=query, mode=options.mode, **paging, **_filter_params(filter)
+        )
         return cast(models.Found, {"total": len(reply["results"]), "closest": []} | reply)
 
     def list_documents(
@@ -62,7 +64,7 @@ class RemoteLibrary:
     ) -> models.Listing:
         if limit is not None:
             self.require("paging")
-        reply = self._get("list", scope, **_paging(sort, limit, offset), **_sent(filter))
+        reply = self._get("list", scope, **_paging(sort, limit, offset), **_filter_params(filter))
         return cast(models.Listing, {"total": len(reply["docs"])} | reply)
 
     def tree(
@@ -132,7 +134,7 @@ def _paging(sort: str, limit: int | None, offset: int) -> dict[str, object]:
     return {"sort": None if sort == "title" else sort, "limit": limit, "offset": offset or None}
 
 
-def _sent(filter: Filter) -> dict[str, object]:
+def _filter_params(filter: Filter) -> dict[str, object]:
     """The parameters that `Filter.of` turns back into this filter."""
     # A lone top folder goes as `cat`, which every server has.
     folders = list(filter.folders)

@@ -3,7 +3,7 @@
 from ... import models
 from ...library.folders import category
 from ...terminal import Screen, inert
-from .common import kilobytes, labels, lines, place, span
+from .common import kilobytes, labels, lines, place, workspace_note
 
 
 def document(screen: Screen, shown: models.Shown) -> str:
@@ -24,7 +24,7 @@ def outline(shown: models.Shown) -> str:
 
 
 def listing(screen: Screen, found: models.Listing, sort: str) -> str:
-    parts = [lines(f"total: {found['total']} docs{span(found)}", "")]
+    parts = [lines(f"total: {found['total']} docs{workspace_note(found)}", "")]
     is_grouped, group = sort == "title" and "workspace" not in found, None
     for row in found["docs"]:
         top = category(row["path"])
@@ -36,7 +36,11 @@ def listing(screen: Screen, found: models.Listing, sort: str) -> str:
 
 
 def tree(screen: Screen, found: models.Tree, sort: str) -> str:
-    parts = [lines(f"total: {len(found['folders'])} folders, {found['total']} docs{span(found)}")]
+    parts = [
+        lines(
+            f"total: {len(found['folders'])} folders, {found['total']} docs{workspace_note(found)}"
+        )
+    ]
     for folder in found["folders"]:
         about = lines(f"-- {folder['count']} docs, updated {folder['updated']}")
         parts.append(f"  + {screen.paint('path', folder['path'] + '/')} {about}")

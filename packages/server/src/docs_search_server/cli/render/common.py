@@ -17,10 +17,11 @@ def lines(*texts: str) -> str:
 
 
 def place(row: models.Row) -> str:
+    """The row's path, with its workspace if it names one."""
     return f"{row['path']} [{row['ws']}]" if row.get("ws") else row["path"]
 
 
-def span(reply: models.Spanning) -> str:
+def workspace_note(reply: models.Spanning) -> str:
     return " (workspace=all)" if "workspace" in reply else ""
 
 

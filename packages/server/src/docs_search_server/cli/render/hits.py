@@ -4,8 +4,9 @@ import re
 
 from ... import models
 from ...terminal import Screen, inert
-from .common import labels, lines, place, span, the_rest
+from .common import labels, lines, place, the_rest, workspace_note
 
+# The server puts these brackets round the matching words of a snippet.
 _MARKED = re.compile("(【[^【】]*】)")
 _INDENT = "   "
 
@@ -14,13 +15,14 @@ def exact(screen: Screen, query: str, found: models.Found, offset: int, spent: s
     hits, total = found["results"], found["total"]
     if total:
         text = _timing(screen, found, spent)
-        text += lines(f'"{query}" -> {total} matches (showing {len(hits)}){span(found)}')
+        text += lines(f'"{query}" -> {total} matches (showing {len(hits)}){workspace_note(found)}')
         for number, hit in enumerate(hits, offset + 1):
             text += _with_snippet(screen, f"{number}.", hit)
         text += lines(*the_rest(total, offset + len(hits)))
     else:
         text = _no_results(query, found)
-    # So that no script takes them for hits, they have no numbers, and follow none in a pipe.
+    # No script may take near matches for hits. So they have no numbers, and a pipe gets them only
+    # when there is no hit.
     if found["closest"] and (screen.is_terminal or not total):
         text += "\nnear matches:\n"
         text += "".join(_with_snippet(screen, "~", hit) for hit in found["closest"])
@@ -31,7 +33,7 @@ def best(screen: Screen, query: str, found: models.Found, offset: int, spent: st
     if not (hits := found["results"]):
         return _no_results(query, found)
     count = f"{len(hits)} best answers; {found['total']} documents hold every word"
-    text = _timing(screen, found, spent) + lines(f'"{query}" -> {count}{span(found)}')
+    text = _timing(screen, found, spent) + lines(f'"{query}" -> {count}{workspace_note(found)}')
     for number, hit in enumerate(hits, offset + 1):
         text += f"\n{_heading(screen, f'{number}.', hit)}{screen.paint('dim', _facts(hit))}\n"
         passages = [_passage(screen, hit, each) for each in hit.get("passages", ())]
@@ -40,7 +42,7 @@ def best(screen: Screen, query: str, found: models.Found, offset: int, spent: st
 
 
 def _no_results(query: str, found: models.Found) -> str:
-    return lines(f'no results for "{query}"{span(found)}')
+    return lines(f'no results for "{query}"{workspace_note(found)}')
 
 
 def _timing(screen: Screen, found: models.Found, spent: str) -> str:

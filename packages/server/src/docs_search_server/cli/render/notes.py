@@ -5,6 +5,7 @@ from ...terminal import Screen
 from .common import lines, place, the_rest
 
 _UPLOAD_VERBS = {"overwrite": "overwrote", "append": "appended"}
+_ACTION_WIDTH = len("overwrite")  # The longest action in the feed.
 _DIFF_COLOURS = {"+": "added", "-": "removed", "@": "dim"}
 
 
@@ -93,7 +94,7 @@ def diff(screen: Screen, text: str) -> str:
 def _change(change: models.ChangeRow) -> str:
     what = f"{change['from']} -> {place(change)}" if change.get("from") else place(change)
     revs = f"{change['previous_rev'] or '-'}..{change['rev'] or '-'}"
-    parts = [change["time"], change["action"].ljust(len("overwrite")), what, _writer(change), revs]
+    parts = [change["time"], change["action"].ljust(_ACTION_WIDTH), what, _writer(change), revs]
     return "  ".join(filter(None, parts))
 
 
