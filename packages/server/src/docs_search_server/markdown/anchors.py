@@ -20,10 +20,10 @@ def split_id(heading: str) -> tuple[str, str]:
 
 def anchor_of(title: str) -> str:
     lowered = unicodedata.normalize("NFC", title).lower()
-    return _NOT_WORD.sub(_if_mark, lowered).replace(" ", "-")
+    return _NOT_WORD.sub(_kept_if_combining, lowered).replace(" ", "-")
 
 
-def _if_mark(character: re.Match[str]) -> str:
+def _kept_if_combining(character: re.Match[str]) -> str:
     """The vowel signs of Hindi or Thai are part of a word, although `\\w` leaves them out."""
     return character[0] if unicodedata.category(character[0]).startswith("M") else ""
 

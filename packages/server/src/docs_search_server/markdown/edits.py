@@ -15,6 +15,7 @@ _UNDERLINE = re.compile(r"(?:--+|==+)[ \t\r]*$", re.M)
 _LEAD_IN = re.compile(
     r"(?:\s*+<(?:a\s[^<>]*+>\s*+</a|(?:a|div|details|summary|section)\b[^<>]*+)>)++\s*+"
 )
+# Whatever may be the label of a link or footnote. CommonMark allows 999 characters.
 _LABEL = re.compile(r"\[([^][]{1,999}+)\]")
 _HTML_HEADING_END = re.compile(r"</h[1-6]>", re.I)
 _PROBE = "\n\n# end"
@@ -94,6 +95,7 @@ def _definitions(markdown: str) -> dict[str, str]:
 
 
 def _kept_before(text: str, section: Section, end: int, append: bool, newline: str) -> str:
+    """What stays above the addition: all up to `end` for an append, else up to the body."""
     kept = text[: end if append else section.body]
     if len(kept) == section.body and _HTML_HEADING_END.search(text, section.start, section.body):
         # Markdown is read again only after a blank line.
@@ -136,7 +138,10 @@ def _gap(body: str) -> str:
 
 
 def _ending_in(gap: str, addition: str) -> str:
-    """A writer who read the section may send its gap back, whole or in part."""
+    """The addition with the section's gap after it, once.
+
+    A writer who read the section may send its gap back, whole or in part.
+    """
     own_gap = _gap(addition)
     if gap and set(own_gap.split()) <= set(gap.split()):
         return addition.removesuffix(own_gap) + gap

@@ -7,11 +7,13 @@ from typing import NamedTuple
 from .front_matter import MAX_CHARS, FrontMatter
 
 _NAME = r"""([^\[\]|#"\n]{1,300})"""
+# The anchor and the label, if there are any, up to the closing brackets.
 _REST = r"([^\[\]\n]{0,300})\]\]"
 _SUCCESSOR = r"""^[ \t"']*+superseded[_-]by["']?[ \t]*+[:=][ \t"']*+"""
-# Without quotes, `[[a]]` is as likely a list in a list, or a table in TOML.
 _LINKS = (
+    # Without quotes, `[[a]]` is as likely a list in a list, or a table in TOML.
     re.compile(rf"""(?:["']|{_SUCCESSOR})\[\[{_NAME}{_REST}""", re.I),
+    # A successor may also be a plain path. The empty group stands in for that of `_REST`.
     re.compile(rf"""{_SUCCESSOR}(?!\w+://){_NAME}(?<=\.md)()(?=["' \t,]*+(?:#|$))""", re.I),
 )
 

@@ -16,7 +16,10 @@ from .values import Value
 MAX_CHARS = 100_000  # Entries past this are not read.
 MAX_DEPTH = 20
 MAX_SALVAGED_ENTRIES = 200
+# YAML's `<<` copies a mapping each time, so a larger one could cost far more than its text.
+_MAX_MERGED_KEYS = 200
 
+# An unindented fence, which may name its language, or the `{"` of JSON that has no fence.
 _OPENER = re.compile(r"\s*+(?<![ \t])(?:(---|\+\+\+|;;;)[ \t]*(yaml|toml|json)?[ \t]*\n|\{\s*\")")
 _CLOSERS = {
     "---": re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.M),
@@ -26,8 +29,10 @@ _CLOSERS = {
 _LANGUAGES = {"---": "yaml", "+++": "toml", ";;;": "json"}
 _KEY = re.compile(r"""^[ \t{]*+[\w"'][^\n:=]*+[:=]""", re.M)
 _LOWER_CASE_KEY = re.compile(r"""^[ \t{]*+["']?(?:[a-z_][\w-]*+|Title)["']?[ \t]*[:=]""", re.M)
+# A key, and its value with the indented or list lines that continue it.
 _ENTRY = re.compile(r"""^["']?(\w[^\n:="']*+)["']?[ \t]*[:=](.*(?:\n[ \t\]-].*)*+)""", re.M)
 _WORDS: dict[str, Value] = {"true": True, "false": False, "null": None, "~": None, "": None}
+# Every integer of up to 15 digits is exact in a client that reads JSON's numbers as floats.
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(\.[0-9]{1,14})?")
 
 
@@ -70,6 +75,7 @@ def properties(front: FrontMatter) -> dict[str, Value]:
             loaded = _mapping(load, entry[0].strip().removesuffix(",").replace("\n\t", "\n "))
         except ValueError:
             loaded = {entry[1].strip(): _unquoted(entry[2].partition("\n")[0].strip())}
+        # Of two entries with one key, the first counts.
         salvaged = loaded | salvaged if loaded.keys() & salvaged.keys() else salvaged | loaded
     return salvaged
 
@@ -133,7 +139,7 @@ class _Copier:
     """Copies loaded data into JSON's types. YAML's aliases can make it far larger than its text."""
 
     def __init__(self) -> None:
-        self._room = 2 * MAX_CHARS
+        self._room = 2 * MAX_CHARS  # Each value takes one, and a text one more for each character.
 
     def copy(self, data: Any, depth: int = 0) -> Value:
         self._room -= 1 + (len(data) if isinstance(data, str) else 0)
@@ -151,13 +157,20 @@ class _Copier:
         return _number(str(data)) if isinstance(data, int) else str(data.isoformat())
 
 
+class _Collection(NamedTuple):
+    """A YAML list or mapping whose end is yet to come."""
+
+    items: list[object]
+    anchor: str | None
+
+
 def _load_yaml(text: str) -> object:
     """Builds values from libyaml's events, since its own builder overflows the C stack."""
     import yaml  # Slow to import, and most commands never need it.
 
     anchored: dict[str | None, object] = {}
     top: list[object] = []
-    unfinished: list[tuple[list[object], str | None]] = [(top, None)]
+    unfinished = [_Collection(top, None)]
     try:
         for event in yaml.parse(text, Loader=yaml.CSafeLoader):
             value: object
@@ -169,7 +182,7 @@ def _load_yaml(text: str) -> object:
                     raise ValueError("unknown alias")
                 value = anchored[event.anchor]
             elif isinstance(event, yaml.CollectionStartEvent):
-                unfinished.append(([], event.anchor))
+                unfinished.append(_Collection([], event.anchor))
                 if len(unfinished) > MAX_DEPTH:
                     raise ValueError("nested too deeply")
                 continue
@@ -179,7 +192,7 @@ def _load_yaml(text: str) -> object:
                 anchored[anchor] = value
             else:
                 continue
-            unfinished[-1][0].append(value)
+            unfinished[-1].items.append(value)
     except yaml.YAMLError as error:
         raise ValueError("not YAML") from error
     return top[0] if top else None
@@ -191,7 +204,7 @@ def _paired(items: list[object]) -> dict[str, object]:
     for key, value in zip(items[::2], items[1::2], strict=True):
         if not isinstance(key, str | int | float):
             raise ValueError("a key is not text")
-        if key == "<<" and isinstance(value, dict) and len(value) <= MAX_SALVAGED_ENTRIES:
+        if key == "<<" and isinstance(value, dict) and len(value) <= _MAX_MERGED_KEYS:
             paired = value | paired
         else:
             paired[as_text(key)] = value

@@ -137,7 +137,7 @@ def _document_at(place: str, known: list[Known], is_folder: bool) -> str | None:
     pages = [posixpath.join(stem, page) for page in _FOLDER_PAGES] if stem == wanted else []
     stems = [*pages, stem] if is_folder else [stem, *pages]
     ranks = {each: rank for rank, each in enumerate(stems, 1)}
-    fitting = []
+    fitting = []  # The best rank wins, and then a path in the same case as the link.
     for each in known:
         folded = fold_text(each.path)
         rank = 0 if folded == wanted else ranks.get(without_suffix(folded))
@@ -147,7 +147,7 @@ def _document_at(place: str, known: list[Known], is_folder: bool) -> str | None:
 
 
 def _document_called(name: str, kind: LinkKind, source: str, known: list[Known]) -> str | None:
-    """A document anywhere with that file name, else with that alias, else with that title."""
+    """Any document with that file name, alias, loose name, title or folder, in that order."""
     wanted = _loose(name)
     aliased = [each.path for each in known if wanted in map(_loose, each.aliases)]
     if kind is LinkKind.PATH:
@@ -192,6 +192,7 @@ def _loose(name: str) -> str:
 
 
 def _key(name: str) -> str:
+    """The loose form of a name's last part. The library's root has the key `/`."""
     return _loose(name).rpartition("/")[2] or "/"
 
 

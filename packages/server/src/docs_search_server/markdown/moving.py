@@ -22,15 +22,26 @@ from .links import (
 from .source import PARSER, with_lf
 from .values import LinkKind
 
+# An address in angle brackets, or a bare one, which may hold escapes and pairs of parentheses.
 _ADDRESS = rb"\s*+(?:<([^<>\n]*+)>|((?:[^\s()\\]|\\.|\([^\s()]*+\))++))"
 _INLINE_ADDRESS = re.compile(rb"\]\((?=%b)" % _ADDRESS)
 _DEFINED_ADDRESS = re.compile(rb"\]:(?=%b)" % _ADDRESS)
 _WIKI_NAME = re.compile(rb"!?\[\[\s*+([^|]*?)\s*+(?:\\?\||\]\])")
+# A backslash before ASCII punctuation.
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _NEEDS_QUOTING = re.compile(r"""[\s%#?()<>\[\]"'&\\|`:$]""")
-_ENDS_A_VALUE = re.compile(r"""["'\\]|: |^[^\w/]""")
+# A name with one of these could break the front matter, so its link there is left as it is.
+_BREAKS_FRONT_MATTER = re.compile(r"""["'\\]|: |^[^\w/]""")
 _NOT_IN_WIKI_NAMES = re.compile(r"[|\[\]]")
+# The `#` of an entity such as `&#32;` starts no anchor.
 _AFTER_PATH = re.compile(r"(?<!&)#|\?")
+
+
+class _Span(NamedTuple):
+    """A range of bytes in `Source.utf8`."""
+
+    start: int
+    end: int
 
 
 class _Written(NamedTuple):
@@ -40,6 +51,19 @@ class _Written(NamedTuple):
     end: int
     target: str
     kind: LinkKind
+
+
+class _Change(NamedTuple):
+    written: _Written
+    new_name: str
+
+
+class _LineChange(NamedTuple):
+    """The characters from `start` up to `end` in a line of the file become `new_name`."""
+
+    start: int
+    end: int
+    new_name: str
 
 
 class Move:
@@ -59,7 +83,7 @@ class Move:
         """The text of the document that was at `source`, with each link leading where it did."""
         document = parse(text, source)
         changes = [
-            (written, name)
+            _Change(written, name)
             for written in sorted(set(_written_targets(document)), key=lambda each: each.start)
             if (name := self._new_name(written.target, written.kind, source))
         ]
@@ -69,7 +93,7 @@ class Move:
         for link in sorted(front, key=lambda each: (each.line, each.column), reverse=True):
             name = self._new_name(link.name, LinkKind.WIKI, source)
             start = document.offset(link.line) + link.column
-            if name and not _ENDS_A_VALUE.search(name) and text.startswith(link.name, start):
+            if name and not _BREAKS_FRONT_MATTER.search(name) and text.startswith(link.name, start):
                 text = text[:start] + name + text[start + len(link.name) :]
         return text
 
@@ -97,10 +121,9 @@ class Move:
         led_to = _path(self._before, target, kind, source)
         if kind is LinkKind.WIKI:
             return self._wiki_name(name, self._now(led_to), self._now(source)) if led_to else None
-        if led_to != self._old and (source != self._old or name.startswith("/")):
-            return None
         folder, new_folder = posixpath.dirname(source), posixpath.dirname(self._now(source))
-        if led_to != self._old and folder == new_folder:
+        # A link to anything else changes only if it is relative, and its document changes folder.
+        if led_to != self._old and (name.startswith("/") or folder == new_folder):
             return None
         # A link that leads nowhere today, or out of the library, still names the same place.
         path = self._now(led_to or posixpath.normpath(posixpath.join(folder, name)))
@@ -109,6 +132,7 @@ class Move:
             address = f"./{address}"
         if not led_to and name.endswith("/"):
             address += "/"
+        # A link that had no `.md` stays without one, if it still leads there.
         short = without_suffix(address)
         if (
             without_suffix(name) == name
@@ -149,10 +173,11 @@ def _written_targets(document: Document) -> Iterator[_Written]:
     utf8 = document.source.utf8
     for link in document.links:
         if link.kind is LinkKind.WIKI:
-            spans = [name.span(1)] if (name := _WIKI_NAME.match(utf8, link.start, link.end)) else []
+            name = _WIKI_NAME.match(utf8, link.start, link.end)
+            spans = [_Span(*name.span(1))] if name else []
         else:  # The target of an HTML tag is all of the link's bytes.
             spans = [
-                (link.start, link.end),
+                _Span(link.start, link.end),
                 *_addresses(_INLINE_ADDRESS, utf8, link.start, link.end),
             ]
         yield from _spelling(link.target, link.kind, utf8, spans)
@@ -162,15 +187,11 @@ def _written_targets(document: Document) -> Iterator[_Written]:
         yield from _spelling(definition["dest"], LinkKind.PATH, utf8, spans)
 
 
-def _addresses(
-    pattern: re.Pattern[bytes], utf8: bytes, start: int, end: int
-) -> list[tuple[int, int]]:
-    return [each.span(each.lastindex or 0) for each in pattern.finditer(utf8, start, end)]
+def _addresses(pattern: re.Pattern[bytes], utf8: bytes, start: int, end: int) -> list[_Span]:
+    return [_Span(*each.span(each.lastindex or 0)) for each in pattern.finditer(utf8, start, end)]
 
 
-def _spelling(
-    target: str, kind: LinkKind, utf8: bytes, spans: list[tuple[int, int]]
-) -> Iterator[_Written]:
+def _spelling(target: str, kind: LinkKind, utf8: bytes, spans: list[_Span]) -> Iterator[_Written]:
     """The last of the spans that spells the target, up to its anchor or query."""
     for start, end in reversed(spans):
         written = utf8[start:end].decode()
@@ -180,14 +201,14 @@ def _spelling(
             return
 
 
-def _replaced(document: Document, changes: list[tuple[_Written, str]]) -> str:
+def _replaced(document: Document, changes: list[_Change]) -> str:
     """Makes the changes in the file, where each is as far from its line's end as in the source."""
     utf8 = document.source.utf8
     newline = "\n" if with_lf(document.text) == document.text else "\r"
     lines = document.text.split(newline)
     plain_lines = document.source.markdown.split("\n")
     number, offset, column = 0, 0, 0  # How far the source is read: line, byte and character.
-    by_line: dict[int, list[tuple[int, int, str]]] = {}
+    by_line: dict[int, list[_LineChange]] = {}
     for written, name in changes:
         passed = utf8[offset : written.start].decode()
         number += passed.count("\n")
@@ -198,7 +219,7 @@ def _replaced(document: Document, changes: list[tuple[_Written, str]]) -> str:
         start = width - (len(plain_lines[number]) - column)
         old = utf8[written.start : written.end].decode()
         if lines[number].startswith(old, start):
-            by_line.setdefault(number, []).append((start, start + len(old), name))
+            by_line.setdefault(number, []).append(_LineChange(start, start + len(old), name))
     for number, spans in by_line.items():
         pieces, kept_from = [], 0
         for start, end, name in spans:

@@ -15,9 +15,11 @@ from .document import Document, parse
 from .limits import MAX_MARKS
 from .values import NO_HEADING, SEPARATOR, Heading
 
+# An error lists so many candidates: of the headings that match, or else of those that nearly do.
 _MAX_MATCHES = 50
 _MAX_NEAR_MISSES = 15
 _MAX_NAME_CHARS = 2000
+# Symbols round a title, and marks of emphasis or code. Those of `.env`, `f()`, `C++` and `C#` stay.
 _DECORATION = re.compile(r"^[^\w.]+|[*`]|(?<=[\w)+#])[^\w)+#]+$")
 # A number or an emoji's code may open a heading, and a block's id, a tag or a code may end it.
 _LABEL = re.compile(r"^(?:\d[\d.]*[.)、] ?|:[\w+-]+: )|(?: (?:[#^][\w/-]+|:[\w+-]+:))+$")
@@ -29,7 +31,7 @@ class Section(NamedTuple):
     name: str
     heading: Heading
     start: int
-    body: int
+    body: int  # Where the text below the heading starts.
     end: int
 
 
@@ -61,10 +63,11 @@ def find(document: Document, wanted: str) -> Section:
     """The one section that `wanted` names: a heading, headings joined by `>`, or an `#anchor`."""
     _require_every_heading(document)
     section_names = names(document.headings)
-    matches = _matches(document, section_names, wanted[:_MAX_NAME_CHARS])
+    wanted = wanted[:_MAX_NAME_CHARS]
+    matches = _matches(document, section_names, wanted)
     if len(matches) == 1:
         return _section(document, section_names, matches[0])
-    listed = matches[:_MAX_MATCHES] or _likeliest(document.headings, wanted[:_MAX_NAME_CHARS])
+    listed = matches[:_MAX_MATCHES] or _likeliest(document.headings, wanted)
     code = "ambiguous_section" if matches else "no_section"
     count = f"{len(matches)} headings match" if matches else "No heading matches"
     detail = f"{count} that section name. Give one of the candidates."
