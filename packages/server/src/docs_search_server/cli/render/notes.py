@@ -5,6 +5,7 @@ from ...terminal import Screen
 from .common import lines, place, the_rest
 
 _UPLOAD_VERBS = {"overwrite": "overwrote", "append": "appended"}
+_ACTION_WIDTH = len("overwrite")  # The longest action in the feed.
 _DIFF_COLOURS = {"+": "added", "-": "removed", "@": "dim"}
 
 
@@ -48,13 +49,18 @@ def moved(source: str, reply: models.Written) -> str:
 
 
 def deleted(reply: models.Deleted) -> str:
-    if not reply.get("recoverable"):
-        return lines(f"deleted: {reply['deleted']}", "Nothing of it is kept.")
-    return lines(
-        f"deleted: {reply['deleted']}",
-        f"It can be recovered: `restore` it with --rev {reply['rev']}.",
-        "To erase it for good, delete it again with --purge.",
-    )
+    text = lines(f"deleted: {reply['deleted']}")
+    if reply.get("recoverable"):
+        return text + lines(
+            f"It can be recovered: `restore` it with --rev {reply['rev']}.",
+            "To erase it for good, delete it again with --purge.",
+        )
+    text += lines("Nothing of it is kept.")
+    if others := reply.get("namesakes"):
+        text += lines(
+            f"Other notes of that path are still kept: {others}. Each --purge erases one."
+        )
+    return text
 
 
 def history(screen: Screen, reply: models.History) -> str:
@@ -88,7 +94,7 @@ def diff(screen: Screen, text: str) -> str:
 def _change(change: models.ChangeRow) -> str:
     what = f"{change['from']} -> {place(change)}" if change.get("from") else place(change)
     revs = f"{change['previous_rev'] or '-'}..{change['rev'] or '-'}"
-    parts = [change["time"], change["action"].ljust(len("overwrite")), what, _writer(change), revs]
+    parts = [change["time"], change["action"].ljust(_ACTION_WIDTH), what, _writer(change), revs]
     return "  ".join(filter(None, parts))
 
 
