@@ -5,7 +5,6 @@ import os
 import re
 import signal
 import sys
-import threading
 import time
 from collections import Counter
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -14,10 +13,9 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from flask import Flask, request
 
-from docs_search_server.web import binding, options, search_line
-from docs_search_server.web.listener import MAX_CONNECTIONS, THREADS, Listener
+from docs_search_server.web import options
+from docs_search_server.web.listener import MAX_CONNECTIONS, THREADS
 from docs_search_server.web.seats import Seat
 from harness import Server
 
@@ -95,45 +93,6 @@ def test_a_write_is_seen_by_the_next_request_on_the_other_worker(server):
             route = "/api/upload?filename=a.md&if_exists=overwrite"
             assert ask(writer, "POST", route, f"zebra{number}").status == 200
             assert json.loads(ask(reader, "GET", f"/api/search?q=zebra{number}").text)["total"] == 1
-
-
-def test_searches_take_turns_in_their_order_unless_one_is_slow(monkeypatch):
-    app, started, go_on = Flask(__name__), [], threading.Event()
-    app.get("/other", endpoint="other")(lambda: "")
-
-    @app.get("/api/search")
-    def search():
-        started.append(request.args["q"])
-        return str(request.args["q"] != "slow" or go_on.wait(60))
-
-    listening = binding.listen("127.0.0.1", 0)
-    address = listening.getsockname()
-    worker = Listener(app, listening, lambda _: True, Seat.table(2)[0])
-    loop = threading.Thread(target=worker.run)
-    loop.start()
-    with ExitStack() as stack:
-        for step in (loop.join, worker.stop, go_on.set):
-            stack.callback(step)
-
-        def send(route):
-            client = stack.enter_context(closing(HTTPConnection(*address, timeout=30)))
-            client.request("GET", route)
-            return client
-
-        with monkeypatch.context() as patch:
-            patch.setattr(search_line, "PATIENCE_SECONDS", 60)
-            clients = []
-            for query in ("slow", "a", "b", "c"):
-                clients.append(send(f"/api/search?q={query}"))
-                assert send("/other").getresponse().status == 200
-            assert eventually(lambda: started) == ["slow"]
-            go_on.set()
-            assert [client.getresponse().status for client in clients] == [200] * 4
-            assert started == ["slow", "a", "b", "c"]
-        go_on.clear()
-        send("/api/search?q=slow")
-        eventually(lambda: started[-1] == "slow")
-        assert send("/api/search?q=d").getresponse().status == 200
 
 
 def test_a_sign_in_and_its_end_hold_on_the_other_worker(server):

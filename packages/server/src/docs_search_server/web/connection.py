@@ -136,7 +136,7 @@ def _known(error: Error) -> DocsSearchError:
 class Connection(HTTPChannel):
     task_class = _Task
     error_task_class = _JsonErrorTask
-    server: Any  # The listener's, which has `screen`, `max_connections` and `stopping`.
+    server: Any  # The listener's, which has `screen`, `max_connections` and `loop`.
     _unread_input = False
 
     def __init__(self, server: Any, client: socket.socket, *arguments: Any, **named: Any) -> None:
@@ -181,7 +181,7 @@ class Connection(HTTPChannel):
         # A client that sends request after request, reading no reply, gets no more of them.
         backlog = self.total_outbufs_len > _MAX_UNREAD_REPLY_BYTES
         # Nor may a busy client keep a stopping server running.
-        if request.error or request.body_refused or backlog or self.server.stopping:
+        if request.error or request.body_refused or backlog or self.server.loop.stopping:
             self._unread_input = True
             request.headers["CONNECTION"] = "close"
         super().service()

@@ -12,7 +12,7 @@ from waitress.server import TcpWSGIServer
 
 from ..models import MAX_NOTE_BYTES
 from .connection import Connection, Screen
-from .search_line import PATIENCE_SECONDS, SearchLine
+from .loop import Loop
 from .seats import Seat
 from .threads import Threads
 
@@ -32,7 +32,8 @@ _MIN_THREADS = 4
 _SPARE_CONNECTIONS = 10
 # The usual 1,024 (256 on macOS) is less than the connections and their spilled bodies.
 _OPEN_FILES = 4096
-_POLL_SECONDS, _POLL_SECONDS_IN_DRAIN = 1, 0.05
+# These nearly always take a few milliseconds, and wait for nothing.
+_QUICK_PATHS = ("/api/search", "/api/show")
 # How long a new connection is left for a worker that has fewer: so many pauses of this length.
 _COURTESY_PAUSES, _COURTESY_SECONDS = 100, 0.0002
 
@@ -44,11 +45,10 @@ class _Server(TcpWSGIServer):
     def __init__(self, app: Flask, listening: socket.socket, screen: Screen, seat: Seat) -> None:
         self.screen, self.seat = screen, seat
         self.max_connections = seat.share_of(MAX_CONNECTIONS)
-        self.stopping = False
         self.sockets: dict[int, Any] = {}
         self._pauses = 0
         self._threads = Threads(max(seat.share_of(THREADS), _MIN_THREADS))
-        self._searches = SearchLine(self._threads)
+        self.loop = Loop(self._poll, self._threads)
         # A thread of its own, since every other one may be waiting for the first index.
         self._health_thread = Threads(1)
         adjustments = Adjustments(
@@ -74,9 +74,8 @@ class _Server(TcpWSGIServer):
         path = task.requests[0].path
         if path == "/healthz":
             self._health_thread.add_task(task)
-        # A lone worker can use a second core only by running a second search in native code.
-        elif path == "/api/search" and not self.seat.is_alone:
-            self._searches.add_task(task)
+        elif path in _QUICK_PATHS:
+            self.loop.add_task(task)
         else:
             self._threads.add_task(task)
 
@@ -101,10 +100,8 @@ class _Server(TcpWSGIServer):
             if len(self.sockets) == before:
                 return
 
-    def poll(self, seconds: float) -> None:
-        timeout = min(seconds, PATIENCE_SECONDS) if self._searches else seconds
-        wasyncore.loop(timeout, use_poll=True, map=self.sockets, count=1)
-        self._searches.advance()
+    def _poll(self, seconds: float) -> None:
+        wasyncore.loop(seconds, use_poll=True, map=self.sockets, count=1)
         self.seat.report_connections(len(self.active_channels))
 
 
@@ -116,21 +113,20 @@ class Listener:
 
     def stop(self) -> None:
         """Safe in a signal handler or any thread."""
-        self._server.stopping = True
+        self._server.loop.stopping = True
         self._server.pull_trigger()
 
     def run(self) -> None:
         """Serves until `stop`, and then until running requests have their replies."""
         server = self._server
-        while not server.stopping:
-            server.poll(_POLL_SECONDS)
+        server.loop.run()
         server.seat.leave()
         server.accept_the_queue()
         # The server's own `close` would also close the trigger, which the replies still need.
         wasyncore.dispatcher.close(server)
         deadline = time.monotonic() + DRAIN_SECONDS
         while time.monotonic() < deadline:
-            server.poll(_POLL_SECONDS_IN_DRAIN)
+            server.loop.stand_in()
             if not any(each.busy for each in server.active_channels.values()):
                 break
 

@@ -21,7 +21,7 @@ class _Shared(ctypes.Structure):
 
 class Seat:
     def __init__(self, table: list[_Shared], number: int) -> None:
-        self.number, self.is_alone = number, len(table) == 1
+        self.number = number
         self._table, self._own = table, table[number]
 
     @staticmethod

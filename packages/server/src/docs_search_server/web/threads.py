@@ -12,6 +12,14 @@ log = logging.getLogger(__name__)
 _Inbox = SimpleQueue[Connection]
 
 
+def answer(connection: Connection) -> None:
+    """Answers the connection's next request in this thread."""
+    try:
+        connection.service()
+    except BaseException:  # A panic in native code is no `Exception`.
+        log.exception("A request failed")
+
+
 class Threads:
     """Starts requests in the order of their arrival, each on the thread that was busy last.
 
@@ -37,10 +45,7 @@ class Threads:
     def _run(self, inbox: _Inbox) -> None:
         connection = inbox.get()
         while True:
-            try:
-                connection.service()
-            except BaseException:  # A panic in native code is no `Exception`.
-                log.exception("A request failed")
+            answer(connection)
             connection = self._next(inbox)
 
     def _next(self, inbox: _Inbox) -> Connection:
