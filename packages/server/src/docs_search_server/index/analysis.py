@@ -2,7 +2,9 @@
 
 from bisect import bisect_left
 from collections import Counter
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, groupby, islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from ..markdown import front_matter
@@ -20,7 +22,6 @@ from .strengths import Uses
 _OPENING_CHARS = 300
 _FIRST_SENTENCE_CHARS = 100
 _MAX_CONTEXT_TERMS = 60
-_PASSAGES_AT_ONCE = 50
 _NO_SUCCESSOR = ("false", "none", "n/a", "-")
 # Looking up a member is slow enough to show in a profile.
 _HEADING, _CODE = BlockKind.HEADING, BlockKind.CODE
@@ -33,8 +34,16 @@ class Setting(NamedTuple):
     # The document's title and the heading.
     subject: str
     heading_terms: list[str]
-    # The terms of the title, and of the headings above this one.
-    context_terms: list[str]
+    # Those, with the terms of the title and of the headings above this one.
+    context_terms: set[str]
+
+
+class PassageTerms(NamedTuple):
+    setting: Setting
+    # With spaces between them. As lists, a huge document's terms would fill the memory.
+    said: str
+    # The terms of its context that the passage lacks.
+    unsaid: list[str]
 
 
 class Analysis:
@@ -44,15 +53,17 @@ class Analysis:
         self.document = document = parse(text, path.rpartition("/")[2])
         self.passages = passages_of(document.blocks)
         self.outline = Outline.of(document.headings)
-        # Each passage's terms, with spaces between them.
-        self.passage_terms = [terms_of(each.header + each.text) for each in self.passages]
         # The names that each passage defines, by its index.
         self.defines = self._defined_names()
         self._path = path
         self._stem = document.file_name.rpartition(".")[0]
         self._title = self._stem if document.title == document.file_name else document.title
-        self._title_terms = terms_of(self._title).split()
-        self._heading_terms = [terms_of(heading.title).split() for heading in document.headings]
+        self._title_terms = terms_of(self._title)
+        self._heading_terms = [terms_of(heading.title) for heading in document.headings]
+        self._counts = Counter(chain.from_iterable(self._heading_terms))
+        if document.title == document.file_name:  # Then no heading repeats it.
+            self._counts.update(self._title_terms)
+        self.passage_terms = list(self._counted_passages())
 
     def entry(self, stamp: FileStamp, checksum: int) -> Entry:
         document = self.document
@@ -73,40 +84,43 @@ class Analysis:
         return {self._title, self._stem, *self.document.aliases}
 
     def uses(self) -> Uses:
-        in_headings = [term for terms in self._heading_terms for term in terms]
-        counts = Counter(in_headings)
-        if self.document.title == self.document.file_name:  # Then no heading repeats it.
-            counts.update(self._title_terms)
-        # Each update has a fixed cost, and a huge document's terms would fill the memory at once.
-        for start in range(0, len(self.passages), _PASSAGES_AT_ONCE):
-            counts.update(" ".join(self.passage_terms[start : start + _PASSAGES_AT_ONCE]).split())
         opening = "\n".join(passage.text for passage in self.passages[:2])[:_OPENING_CHARS]
-        aliases = [set(terms_of(alias).split()) for alias in self.document.aliases]
+        aliases = [set(terms_of(alias)) for alias in self.document.aliases]
         return Uses(
-            text=counts,
-            opening={*self._title_terms, *terms_of(opening).split()},
-            headings=set(in_headings),
+            text=self._counts,
+            opening={*self._title_terms, *terms_of(opening)},
+            headings=set().union(*self._heading_terms),
             titles=[set(self._title_terms), *aliases],
-            path=set(terms_of(self._path.rpartition(".")[0]).split()),
+            path=set(terms_of(self._path.rpartition(".")[0])),
         )
 
     def opening_terms(self) -> list[str]:
         """The terms of the title and about one sentence, and each pair of neighbours among them."""
         body = (block.text for block in self.document.blocks if block.kind not in _NOT_BODY)
         first = "\n".join(islice(body, 2))
-        terms = terms_of(f"{self._title}\n{first}"[:_FIRST_SENTENCE_CHARS]).split()
+        terms = terms_of(f"{self._title}\n{first}"[:_FIRST_SENTENCE_CHARS])
         spaced = [term for term in terms if not is_unspaced(term)]
         return [*spaced, *map(labels.side_by_side, spaced, spaced[1:])]
 
-    def setting(self, heading: int) -> Setting:
+    def _counted_passages(self) -> Iterator[PassageTerms]:
+        """Each passage's terms, which this also adds to the document's counts."""
+        for heading, passages in groupby(self.passages, attrgetter("heading")):
+            setting = self._setting(heading)
+            for passage in passages:
+                terms = terms_of(passage.header + passage.text)
+                self._counts.update(terms)
+                unsaid = list(setting.context_terms.difference(terms))
+                yield PassageTerms(setting, " ".join(terms), unsaid)
+
+    def _setting(self, heading: int) -> Setting:
         subject, own, above = self._title, [], self._title_terms.copy()
         if heading != NO_HEADING:
             own = self._heading_terms[heading]
             if (title := self.document.headings[heading].title) != subject:
                 subject = f"{subject} > {title}"
-            while (heading := self.outline.parents[heading]) != NO_HEADING:
-                above += self._heading_terms[heading]
-        return Setting(subject, own, list(dict.fromkeys(above[:_MAX_CONTEXT_TERMS])))
+            for parent in islice(self.outline.path_up_from(heading), 1, None):
+                above += self._heading_terms[parent]
+        return Setting(subject, own, {*own, *above[:_MAX_CONTEXT_TERMS]})
 
     def _property(self, *keys: str) -> str:
         values = front_matter.values_at(self.document.properties, *keys)

@@ -98,22 +98,18 @@ class _Rows:
         return {"key": self._key, "labels": [*self._places, *own], "record": details.stored()}
 
     def of_passages(self) -> Iterator[Row]:
-        analysis, heading = self._analysis, None
+        analysis = self._analysis
         contents = _contents_passages(analysis)
         for index, passage in enumerate(analysis.passages):
-            if passage.heading != heading:
-                heading = passage.heading
-                subject, own, context = analysis.setting(heading)
-                heading_terms, above = schema.HEADING.joined(own), {*own, *context}
-            terms = analysis.passage_terms[index]
-            unsaid = schema.CONTEXT.joined([*above.difference(terms.split())])
-            record = PassageRecord(passage, subject)
+            setting, said, unsaid = analysis.passage_terms[index]
+            around = schema.HEADING.joined(setting.heading_terms) + schema.CONTEXT.joined(unsaid)
+            record = PassageRecord(passage, setting.subject)
             content = labels.number(record.content)
             gain = _CONTENTS_GAIN if index in contents else _FIRST_PASSAGE_GAIN / sqrt(index + 1)
             yield {
                 "key": self._key,
                 "document": self._number,
-                "terms": terms + heading_terms + unsaid,
+                "terms": said + around,
                 "labels": self._passage_labels(index, content),
                 "ordinal": index + 1,
                 "content": content,

@@ -112,7 +112,7 @@ def introduced_by(text: str) -> list[str]:
 def _opening_name(text: str) -> str:
     """The first word, if it is a name with parts such as `max_idle`, and not an ordinary word."""
     found = _FIRST_WORD.match(text)
-    return name_key(found[1]) if found and " " in terms_of_word(found[1]) else ""
+    return name_key(found[1]) if found and len(terms_of_word(found[1])) > 1 else ""
 
 
 def _pairs(name: str, value: object) -> Iterator[tuple[str, str]]:

@@ -2,8 +2,10 @@
 
 import binascii
 import marshal
+import struct
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..markdown.passages import Passage
@@ -48,12 +50,16 @@ class Entry(NamedTuple):
 
 
 class Outline(NamedTuple):
-    """Every section's name, without repeating the headings above it."""
+    """Every section's name, without repeating the headings above it.
 
-    lines: list[int]
-    parents: list[int]
-    # One string loads faster than a list of them. It has a title on each line.
-    titles: str
+    Each hit loads one and looks up a single name, so the lists are packed and stay so.
+    """
+
+    lines: bytes
+    parents: bytes
+    # The titles in one string, and where each starts in it. A last number is where they end.
+    titles: bytes
+    title_starts: bytes
     # The number that makes a name unique, as in `Notes (2)`, for the headings that need one.
     suffixes: dict[int, str]
 
@@ -70,17 +76,26 @@ class Outline(NamedTuple):
             parents.append(parent)
             if not name.endswith(headings[number].title):
                 suffixes[number] = name[name.rfind(" (") :]
-        titles = "\n".join(heading.title for heading in headings)
-        return cls([heading.line for heading in headings], parents, titles, suffixes)
+        titles = [heading.title.encode() for heading in headings]
+        return cls(
+            _packed([heading.line for heading in headings]),
+            _packed(parents),
+            b"".join(titles),
+            _packed([*accumulate(map(len, titles), initial=0)]),
+            suffixes,
+        )
+
+    def path_up_from(self, heading: int) -> Iterator[int]:
+        """The heading's index, and then that of each heading above it."""
+        parents = _numbers(self.parents)
+        while heading != NO_HEADING:
+            yield heading
+            heading = parents[heading]
 
     def section_at(self, line: int) -> str:
-        number = bisect_right(self.lines, line) - 1
-        suffix, titles = self.suffixes.get(number, ""), self.titles.split("\n", number + 1)
-        path = []
-        while number != NO_HEADING:
-            path.append(titles[number])
-            number = self.parents[number]
-        return SEPARATOR.join(reversed(path)) + suffix
+        heading, starts = bisect_right(_numbers(self.lines), line) - 1, _numbers(self.title_starts)
+        path = [self.titles[starts[n] : starts[n + 1]].decode() for n in self.path_up_from(heading)]
+        return SEPARATOR.join(reversed(path)) + self.suffixes.get(heading, "")
 
 
 class Record(NamedTuple):
@@ -184,6 +199,14 @@ def _links(lines: Iterable[str]) -> list[tuple[str, LinkKind]]:
     """A key has no white space, but a target may."""
     parts = (line.split("\t", 2) for line in lines)
     return [(target, LinkKind(kind)) for _, kind, target in parts]
+
+
+def _packed(numbers: list[int]) -> bytes:
+    return struct.pack(f"{len(numbers)}i", *numbers)
+
+
+def _numbers(packed: bytes) -> Sequence[int]:
+    return memoryview(packed).cast("i")
 
 
 def _stored(values: tuple[Any, ...]) -> str:

@@ -14,7 +14,7 @@ from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 from ..text.words import GAP
 
 # Raise this when a field changes its meaning. Every saved index is then built again.
-SCHEMA_VERSION = 25
+SCHEMA_VERSION = 26
 
 
 class Kind(NamedTuple):

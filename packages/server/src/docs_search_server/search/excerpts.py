@@ -109,7 +109,7 @@ def _fitted(intent: Intent, passage: Passage, room: int) -> Passage | None:
 
 
 def _worth(intent: Intent, sentence: str) -> float:
-    terms = set(terms_of(sentence).split())
+    terms = set(terms_of(sentence))
     return sum(each.passage_weight for each in intent.concepts if not terms.isdisjoint(each.terms))
 
 

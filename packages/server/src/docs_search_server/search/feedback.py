@@ -63,7 +63,7 @@ def _terms(passages: Passages, document: int) -> Counter[str]:
     ids = [PassageId(document, number + 1) for number in range(_MAX_SOURCE_PASSAGES)]
     records = map(passages.record, passages.at(ids))
     text = " ".join(each.content if not n else each.passage.text for n, each in enumerate(records))
-    return Counter(terms_of(text).split())
+    return Counter(terms_of(text))
 
 
 def _telling(view: View, shares: Mapping[str, float]) -> dict[str, float]:

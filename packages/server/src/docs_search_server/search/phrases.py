@@ -30,7 +30,7 @@ def require(view: View, passages: Passages, phrases: Sequence[str]) -> None:
         passages.favour(each.id for each in found)
         ways = _as_typed(phrase, MAX_PHRASE_TOKENS // len(phrases))
         # With no terms and too many tokens, a phrase such as a long rule is left to exact search.
-        if ways or terms_of(phrase).strip():
+        if ways or terms_of(phrase):
             ways.append(queries.any_document({each.id.document for each in found}))
             view.narrow(queries.any_of(ways))
 
@@ -44,7 +44,7 @@ def _as_typed(phrase: str, most_tokens: int) -> list[Query]:
 
 def _passages_with(passages: Passages, phrase: str, most: int) -> list[ScoredPassage]:
     """Finds the phrase across markup, line breaks and other spellings."""
-    if not (terms := set(terms_of(phrase.translate(_JOINERS_TO_SPACES)).split())):
+    if not (terms := set(terms_of(phrase.translate(_JOINERS_TO_SPACES)))):
         return []
     wanted = _wording(phrase)
     candidates = passages.holding(sorted(terms)[:MAX_PHRASE_TOKENS], most)

@@ -69,7 +69,7 @@ def _gists(view: View, titles_by_key: Mapping[str, str]) -> list[_Gist]:
 
 def _telling_terms(text: str) -> set[str]:
     """Without single Chinese characters, of which any two texts share many."""
-    return {term for term in terms_of(text).split() if len(term) > 1 or not is_unspaced(term)}
+    return {term for term in terms_of(text) if len(term) > 1 or not is_unspaced(term)}
 
 
 def _likeness(one: set[str], other: set[str]) -> float:

@@ -6,9 +6,9 @@ part and one for the whole. Scripts without spaces have a term for each characte
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
-from operator import add
-from typing import NamedTuple
+from functools import cache, reduce
+from operator import add, iadd
+from typing import NamedTuple, TypeVar
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
@@ -16,6 +16,8 @@ from .implied import implied_words
 from .language import STOP_WORDS
 from .spelling import JOINERS, respelled
 from .words import UNSPACED, run_of
+
+_Result = TypeVar("_Result")
 
 # A longer word is a hash or encoded data, which only an exact search is asked for.
 MAX_WORD_CHARS = 80
@@ -44,15 +46,15 @@ class Name(NamedTuple):
     wholes: list[str]
 
 
-class _Remembered(dict[str, str]):
+class _Remembered(dict[str, _Result]):
     """Remembers a function's results, and gives them back faster than `lru_cache` can."""
 
-    def __init__(self, function: Callable[[str], str]) -> None:
+    def __init__(self, function: Callable[[str], _Result]) -> None:
         self._function = function
 
-    def __missing__(self, word: str) -> str:
+    def __missing__(self, word: str) -> _Result:
         if len(word) > MAX_WORD_CHARS:
-            return ""
+            return self[""]
         if len(self) > _MAX_REMEMBERED_WORDS:
             self.clear()
         result = self[word] = self._function(word)
@@ -68,13 +70,12 @@ def _stem(word: str) -> str:
     return "".join(_STEMMER.analyze(folded)) if has_forms else folded
 
 
-def _terms_of_word(word: str) -> str:
-    """With spaces between them."""
+def _terms_of_word(word: str) -> tuple[str, ...]:
     bare = word.strip(".-")
     if bare.isdigit() or (bare.isalpha() and (bare[1:].islower() or bare.isupper())):
-        return stem(bare)
+        return (term,) if (term := stem(bare)) else ()
     parts, wholes = taken_apart(word)
-    return " ".join(filter(None, map(stem, parts + wholes)))
+    return tuple(filter(None, map(stem, parts + wholes)))
 
 
 # Most of a text's words repeat.
@@ -82,18 +83,18 @@ stem = _Remembered(_stem).__getitem__
 terms_of_word = _Remembered(_terms_of_word).__getitem__
 
 
-def terms_of(text: str) -> str:
-    """The text's terms, with spaces between them. Those of each script are in the text's order."""
+def terms_of(text: str) -> list[str]:
+    """Those of each script are in the text's order."""
     plain = respelled(" ".join([text, *implied_words(text)]))
     if plain.isascii():
-        return " ".join(map(terms_of_word, plain.split()))
+        return _terms_of_words(plain)
     pieces = _unspaced_run().split(plain)
-    terms = list(map(terms_of_word, " ".join(pieces[::2]).split()))
+    terms = _terms_of_words(" ".join(pieces[::2]))
     for wrapped in pieces[1::2]:
         run = wrapped.replace("\n", "")
         terms += pairs_of(run)
         terms += run
-    return " ".join(terms)
+    return terms
 
 
 def words_of(text: str) -> list[str]:
@@ -142,6 +143,11 @@ def name_key(respelled_name: str) -> str:
     key = respelled_name.casefold()
     undotted = _NAME_DOT.sub("", key) if "." in key else key
     return undotted.encode().translate(None, _NOT_IN_NAMES).decode()
+
+
+def _terms_of_words(plain: str) -> list[str]:
+    # This is the quickest way to join many short sequences.
+    return reduce(iadd, map(terms_of_word, plain.split()), [])
 
 
 def _space_before(edge: re.Match[str]) -> str:
