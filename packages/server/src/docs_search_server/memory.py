@@ -13,8 +13,11 @@ def share_pools() -> None:
     _call("mallopt", _M_ARENA_MAX, _POOLS)
 
 
-def keep_for_commits() -> None:
-    """Each commit takes and frees the same 15 MB. Getting them anew would add 2 ms to a write."""
+def keep_for_reuse() -> None:
+    """Each commit takes and frees the same 15 MB, and so does a search that quotes a huge file.
+
+    Getting them anew from the system would add 2 ms to either.
+    """
     _call("mallopt", _M_TRIM_THRESHOLD, _KEPT_BYTES)
     _call("mallopt", _M_MMAP_THRESHOLD, _LARGEST_KEPT_BLOCK_BYTES)
 

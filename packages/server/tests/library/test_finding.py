@@ -4,6 +4,7 @@ import pytest
 
 from docs_search_server.errors import DocsSearchError
 from docs_search_server.models import Access, Filter, Scope
+from docs_search_server.search import pieces
 
 HERE = Scope()
 
@@ -276,3 +277,26 @@ def test_equal_hits_keep_their_order_however_the_index_was_written(put, library,
     library.rebuild(Scope())
     assert pages() == before
     assert len(set(before)) == 600
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_huge_file_is_quoted_like_any_other(put, search, line_end):
+    filler = ["Nothing of note stands in this line, nor in the next."] * 25_000
+    lines = ["# Log", "kestrel", *filler, "## Birds", "A Kestrel met a heron, and Сова.", *filler]
+    put("log.md", "\ufeff" + line_end.join([*lines, "osprey"]))
+    for query, line, marked in [
+        ("kestrel", 2, "【kestrel】"),
+        ("heron kestrel", 25_004, "【Kestrel】 met a 【heron】"),
+        ("сова", 25_004, "【Сова】"),
+        ("osprey", 50_005, "【osprey】"),
+    ]:
+        (hit,) = search(query)["results"]
+        assert (hit["line"], marked in hit["snippet"]) == (line, True), query
+    assert search("heron")["results"][0]["section"] == "Log > Birds"
+    assert search("kestrel osprey albatross")["closest"][0]["missing"] == ["albatross"]
+
+
+def test_a_snippet_shows_its_cuts_where_a_file_is_read_in_pieces(put, search, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 16)
+    put("a.md", "the first line\nthe heron line\nthe last line\n")
+    assert search("heron")["results"][0]["snippet"] == "…the 【heron】 line…"

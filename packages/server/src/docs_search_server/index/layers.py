@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from .. import memory
 from ..models import DocumentId
 from . import labels
 from .catalog import Outcome
@@ -48,7 +47,6 @@ class SharedLayer:
     """
 
     def __init__(self) -> None:
-        memory.keep_for_commits()
         self.segments = Segments.create(None)
         self.documents: frozenset[DocumentId] = frozenset()
         self._writer = self.segments.writer()

@@ -1,8 +1,8 @@
 """Runs a search for the facade, and shapes its reply as the API gives it."""
 
 import threading
-from codecs import BOM_UTF8
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
 
 from ..errors import DocsSearchError
 from ..index.records import Record
@@ -12,8 +12,9 @@ from ..models import MAX_RESULTS, Filter, Found, Hit, Passage, SearchOptions
 from ..search import exact
 from ..search.filters import View
 from ..search.marks import Marked
+from ..search.pieces import Piece, Read, pieces_of
 from ..search.request import Question, Request
-from ..search.results import MarkedExcerpt, Match
+from ..search.results import MarkedExcerpt, Match, Matches
 from ..storage.contents import Unreadable
 from ..storage.tree import DocumentTree
 from ..times import iso
@@ -27,7 +28,7 @@ MAX_PASSAGE_BYTES = 32_000
 # A search lets go of the interpreter's lock at every call into tantivy, and many threads that
 # trade it each time are slower than a queue. Two searches run at once, so that one can use the
 # interpreter while the other is in tantivy. The wait is bounded, so a slow one holds up no one.
-# With several workers the other cores have their own, and `web/search_line.py` sends one at a time.
+# This is for searches from /mcp, and for any that `web/loop.py` hands on while one is slow.
 _RUNNING = threading.Semaphore(2)
 _MAX_WAIT_SECONDS = 0.2
 
@@ -47,22 +48,16 @@ class Search:
         self._filter, self._options, self._vectors = filter, options, vectors
 
     def run(self, snapshot: Snapshot, trees: Mapping[str, DocumentTree], *, widened: bool) -> Found:
-        def read(record: Record) -> bytes:
-            try:
-                return trees[record.workspace].read_bytes(record.path).removeprefix(BOM_UTF8)
-            except (FileNotFoundError, Unreadable):
-                # The file has changed since this request began.
-                return b""
+        def read(record: Record) -> Iterator[Piece]:
+            return pieces_of(partial(_bytes_at, trees[record.workspace], record.path))
 
         selection = authorship.selection(snapshot, trees, self._filter)
-        search = exact.search
-        if self._is_best:
-            from ..search.best import search  # An exact search starts sooner without it.
-        queued = _RUNNING.acquire(timeout=_MAX_WAIT_SECONDS)
+        search = _best_search if self._is_best else exact.search
+        has_slot = _RUNNING.acquire(timeout=_MAX_WAIT_SECONDS)
         try:
             total, results, closest = search(View(snapshot, selection), self._request(), read)
         finally:
-            if queued:
+            if has_slot:
                 _RUNNING.release()
         hits, near = ([self._hit(match, widened) for match in each] for each in (results, closest))
         authorship.sign(snapshot, trees, hits + near)
@@ -106,6 +101,19 @@ class Search:
         if entry.outdated:
             hit["outdated"] = True
         return replies.placed(hit, record.workspace, widened)
+
+
+def _best_search(view: View, request: Request, read: Read) -> Matches:
+    from ..search import best  # An exact search starts sooner without it.
+
+    return best.search(view, request, read)
+
+
+def _bytes_at(tree: DocumentTree, path: str, start: int, most: int) -> bytes:
+    try:
+        return tree.read_bytes(path, start, most)
+    except (FileNotFoundError, Unreadable):
+        return b""  # The file has changed since this request began.
 
 
 def _passage(record: Record, shown: MarkedExcerpt) -> Passage:

@@ -12,8 +12,9 @@ from .interpreter import intent_of
 from .lookup import details_of
 from .marks import Marked, Span, TermMarks, keyword_marks
 from .passages import PassageId, Passages, ScoredPassage
+from .pieces import Read
 from .ranking import Ranked
-from .request import Read, Request
+from .request import Request
 from .results import MarkedExcerpt, Match, Matches
 from .snippets import Quote, Quoter, shortened
 from .weights import WEIGHTS
@@ -48,9 +49,9 @@ class Page:
         self, view: View, intent: Intent, passages: Passages, request: Request, read: Read
     ) -> None:
         self._view, self._intent, self._passages = view, intent, passages
-        self._request, self._read = request, read
+        self._request = request
         self._term_marks = TermMarks(intent.terms)
-        self._quoter = Quoter(request.question.keywords)
+        self._quoter = Quoter(request.question.keywords, read)
 
     def matches(self, ranked: Sequence[Ranked]) -> list[Match]:
         records = [self._view.record(each.document.row) for each in ranked]
@@ -97,7 +98,7 @@ class Page:
         ordinals = [1, 2]  # The first may be just the front matter.
         details = ranked.exact and details_of(self._view.reader, record.workspace, record.path)
         if details:
-            line = self._quoter.quote(self._read(record)).line
+            line = self._quoter.quote(record).line
             ordinals = [max(bisect_right(details.passage_lines, line), 1)]
         return self._passages.at([PassageId(ranked.document.document, n) for n in ordinals])
 

@@ -5,13 +5,13 @@ from itertools import islice
 from ..index import queries
 from ..index.engine import Address
 from ..index.schema import TERM
-from ..index.substrings import searchable
 from ..text.folding import fold_text
 from ..text.language import is_question
 from .filters import View
 from .interpreter import intent_of
-from .matching import holds
-from .request import Question, Read, Request
+from .matching import lacking
+from .pieces import Read
+from .request import Question, Request
 from .results import Match
 
 _ENOUGH_HITS = 10
@@ -57,6 +57,5 @@ def closest(view: View, request: Request, exact: list[Address], read: Read) -> l
 
 
 def _missing(match: Match, question: Question, read: Read) -> list[str]:
-    folded = searchable(match.record.path, read(match.record))
-    lacking = (typed for keyword, typed in question.keywords.items() if not holds(folded, keyword))
-    return list(dict.fromkeys(lacking))
+    keywords = lacking(match.record, question.keywords, read)
+    return list(dict.fromkeys(question.keywords[keyword] for keyword in keywords))

@@ -4,7 +4,8 @@ from ..index.engine import Address
 from . import closest, documents, matching
 from .filters import View
 from .interpreter import literal_intent_of
-from .request import Read, Request
+from .pieces import Read
+from .request import Request
 from .results import Match, Matches
 from .snippets import Quoter
 
@@ -18,8 +19,8 @@ def search(view: View, request: Request, read: Read) -> Matches:
         bonus = documents.clauses(intent) + documents.closeness_clauses(intent, keywords)
         total, page = documents.exact_page(view, exact, bonus, request)
     records = [view.record(row) for row in page]
-    quote = Quoter(keywords).quote
-    hits = [Match(r, quote(read(r)) if request.snippets else None) for r in records]
+    quote = Quoter(keywords, read).quote
+    hits = [Match(record, quote(record) if request.snippets else None) for record in records]
     if total < request.limit and not request.offset and closest.wanted(question, hits):
         return Matches(total, hits, closest.closest(view, request, page, read))
     return Matches(total, hits)

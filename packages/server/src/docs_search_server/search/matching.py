@@ -4,7 +4,9 @@ The index answers for most keywords (`keywords.py`). Where that would cost more 
 few documents that can still match, those are read. Either way the result is the same.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import filterfalse
 
 from stringzilla import find
 
@@ -17,7 +19,7 @@ from ..index.substrings import searchable
 from ..text.words import is_word, tokens_of
 from .filters import View
 from .keywords import Keyword
-from .request import Read
+from .pieces import Read
 
 # Most questions are ruled out by their three rarest words, and nearly all by six.
 _TELLING_KEYWORDS = (3, 6)
@@ -28,6 +30,8 @@ _FILES_PER_KEYWORD = 2
 _BYTES_PER_KEYWORD = 200_000
 # Reading a file takes about as long as opening this many terms.
 _TERMS_PER_FILE = 30
+# That holds for files of up to this size.
+_USUAL_FILE_BYTES = 100_000
 # A phrase costs as much as its tokens have positions, which a document can have by the million.
 # Past this many tokens in one search's phrases, the rest of its keywords are checked by reading.
 MAX_PHRASE_TOKENS = 32
@@ -71,7 +75,17 @@ def exact(view: View, keywords: Iterable[str], read: Read) -> Query | None:
     return queries.all_of(required)
 
 
-def holds(folded: bytes, keyword: str) -> bool:
+def lacking(record: Record, keywords: Iterable[str], read: Read) -> Iterator[str]:
+    """Those of the folded keywords that the document's file does not hold."""
+    for piece in read(record):
+        absent = filterfalse(partial(_holds, searchable(record.path, piece.utf8)), keywords)
+        if piece.is_last:
+            yield from absent
+        elif not (keywords := list(absent)):
+            return
+
+
+def _holds(folded: bytes, keyword: str) -> bool:
     needle = keyword.encode()
     return needle in folded if len(needle) > _LONG_KEYWORD_BYTES else find(folded, needle) >= 0
 
@@ -112,7 +126,8 @@ def _costly_clauses(
         if len(doubtful) <= worth_reading:
             records = list(map(view.record, doubtful))
             texts = [keyword.text for keyword in costly]
-            if _reading_cost(texts, records) <= MAX_READ_BYTES:
+            most_bytes = min(worth_reading * _USUAL_FILE_BYTES, MAX_READ_BYTES)
+            if _reading_cost(texts, records) <= most_bytes:
                 found = _holding(texts, records, read)
                 return [queries.any_of([sure, found]) if found else sure]
     return [keyword.query() for keyword in costly]
@@ -129,11 +144,7 @@ def _holding(keywords: list[str], candidates: Iterable[Record], read: Read) -> Q
                 "Use shorter or fewer keywords, or name a folder."
             )
             raise DocsSearchError("query_too_long", detail)
-    keys = []
-    for record in records:
-        folded = searchable(record.path, read(record))
-        if all(holds(folded, keyword) for keyword in keywords):
-            keys.append(record.key)
+    keys = [record.key for record in records if not any(lacking(record, keywords, read))]
     return queries.all_of([queries.documents(), queries.any_term(KEY, keys)]) if keys else None
 
 

@@ -1,20 +1,17 @@
 """What a search is asked, checked and ready to use."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from ..errors import DocsSearchError
-from ..index.records import Record
 from ..index.substrings import MAX_KEYWORD_CHARS
 from ..meaning.nearness import Vectors
 from ..models import MAX_QUERY_CHARS, DocumentId, Filter
 from ..text.folding import fold_text
 
 _T = TypeVar("_T")
-# Gives a document's bytes, or none if it can no longer be read.
-Read = Callable[[Record], bytes]
 
 # A quote after a digit or inside a word, as in `5" disk`, opens no phrase.
 _QUOTED = re.compile(r'(?<![0-9A-Za-z=])["“”„]([^"“”„]+)["“”]')

@@ -2,14 +2,16 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from stringzilla import count, find
 
+from ..index.records import Record
 from ..markdown.inline import has_inline_markup, without_inline_markup
 from ..text.folding import fold, fold_ascii, unfolded_offset
 from .marks import Marked, Span, keyword_marks
+from .pieces import Piece, Read
 
 SNIPPET_CHARS = 200
 # A snippet starts at least this far before its match.
@@ -44,25 +46,38 @@ class _Stretch(NamedTuple):
     ends_cut: bool
 
 
+class _Place(NamedTuple):
+    piece: Piece
+    # The piece's folded text, and the offset in that.
+    haystack: bytes
+    at: int
+    # How many keywords stand there together.
+    near: int
+
+
+_NOWHERE = _Place(Piece(b"", 1, is_last=True), b"", 0, near=-1)
+
+
 class Quoter:
     """Quotes documents for one query's folded keywords."""
 
-    def __init__(self, keywords: Iterable[str]) -> None:
+    def __init__(self, keywords: Iterable[str], read: Read) -> None:
         self.keywords = sorted(keywords, key=len, reverse=True)[:_MAX_KEYWORDS]
+        self._read = read
         self._needles = [keyword.encode() for keyword in self.keywords]
         self._has_other_case = any(map(_has_other_case, self.keywords))
 
-    def quote(self, utf8: bytes) -> Quote:
+    def quote(self, record: Record) -> Quote:
         """The line of the best match, and a snippet with the keywords marked."""
-        if b"\n" not in utf8:
-            utf8 = utf8.replace(b"\r", b"\n")
-        line, at = self._best_place(utf8)
-        start, end = max(0, at - _REACH_BYTES), at + _REACH_BYTES
+        piece, line, at = self._best_place(record)
+        utf8, start, end = piece.utf8, max(0, at - _REACH_BYTES), at + _REACH_BYTES
         before = utf8[start:at].decode(errors="ignore")
         after = utf8[at:end].decode(errors="ignore")
         stretch, marks = self._readable(before, after)
-        starts_cut, ends_cut = stretch.starts_cut or start > 0, stretch.ends_cut or end < len(utf8)
-        return Quote(line, _with_ellipses(stretch.text, marks, starts_cut, ends_cut))
+        starts_cut = stretch.starts_cut or start > 0 or piece.first_line > 1
+        ends_cut = stretch.ends_cut or end < len(utf8) or not piece.is_last
+        snippet = _with_ellipses(stretch.text, marks, starts_cut, ends_cut)
+        return Quote(piece.first_line - 1 + line, snippet)
 
     def _readable(self, before: str, after: str) -> tuple[_Stretch, list[Span]]:
         keywords = self.keywords
@@ -77,25 +92,29 @@ class Quoter:
                     return plain, marks
         return written, keyword_marks(written.text, keywords)
 
-    def _best_place(self, utf8: bytes) -> tuple[int, int]:
-        """The best match's line and offset. Folding only A to Z is cheaper, and usually enough."""
-        haystack = fold_ascii(utf8)
-        present = self._rarest_first(haystack)
-        is_unsure = len(present) < len(self._needles) or self._has_other_case
-        if is_unsure and not utf8.isascii():
-            return self._best_place_in_any_script(utf8)
-        at = _best_match(haystack, present)
-        return _line_at(haystack, at), at
+    def _best_place(self, record: Record) -> tuple[Piece, int, int]:
+        """The piece with the best match, and the match's line and offset in it."""
+        if not self._has_other_case:
+            # Folding only A to Z is cheaper, and usually enough.
+            (piece, haystack, at, _), has_seen_all = self._search(record, fold_ascii)
+            if has_seen_all:
+                return piece, _line_at(haystack, at), at
+        (piece, haystack, at, _), _ = self._search(record, fold)
+        return piece, _line_at(haystack, at), _offset_as_written(piece.utf8, haystack, at)
 
-    def _best_place_in_any_script(self, utf8: bytes) -> tuple[int, int]:
-        haystack = fold(utf8)
-        at = _best_match(haystack, self._rarest_first(haystack))
-        line = _line_at(haystack, at)
-        # Folding keeps lines apart, so only the matching line has to be mapped back.
-        rest = utf8.split(b"\n", line - 1)[-1]
-        source = rest.partition(b"\n")[0].decode(errors="replace")
-        column = len(haystack[haystack.rfind(b"\n", 0, at) + 1 : at].decode(errors="replace"))
-        return line, len(utf8) - len(rest) + len(source[: unfolded_offset(source, column)].encode())
+    def _search(self, record: Record, folded: Callable[[bytes], bytes]) -> tuple[_Place, bool]:
+        """The best place, and whether every keyword was seen on the way."""
+        best, unseen = _NOWHERE, set(self._needles)
+        for piece in self._read(record):
+            haystack = folded(piece.utf8)
+            present = self._rarest_first(haystack)
+            unseen.difference_update(present)
+            if len(present) > best.near:
+                place = _Place(piece, haystack, *_best_match(haystack, present))
+                best = place if place.near > best.near else best
+            if best.near == len(self._needles):
+                break
+        return best, not unseen
 
     def _rarest_first(self, haystack: bytes) -> list[bytes]:
         """The keywords that occur in it."""
@@ -130,12 +149,23 @@ def _line_at(text: bytes, at: int) -> int:
     return count(text, b"\n", 0, at) + 1 if at else 1
 
 
+def _offset_as_written(utf8: bytes, folded: bytes, at: int) -> int:
+    """Folding keeps lines apart, so only the line at this offset has to be mapped back."""
+    rest = utf8.split(b"\n", _line_at(folded, at) - 1)[-1]
+    source = rest.partition(b"\n")[0].decode(errors="replace")
+    column = len(folded[folded.rfind(b"\n", 0, at) + 1 : at].decode(errors="replace"))
+    return len(utf8) - len(rest) + len(source[: unfolded_offset(source, column)].encode())
+
+
 def _has_other_case(word: str) -> bool:
     return not word.isascii() and word.upper().encode() != word.encode().upper()
 
 
-def _best_match(haystack: bytes, needles: list[bytes]) -> int:
-    """Where most keywords stand close together; then a whole word; then in the prose."""
+def _best_match(haystack: bytes, needles: list[bytes]) -> tuple[int, int]:
+    """Where most keywords stand close together, and how many do.
+
+    Among such places a whole word is best, and then one in the prose.
+    """
     has_front_matter = haystack.startswith(b"---")
     prose_start = haystack.find(b"\n---", 3, _MAX_FRONT_MATTER_BYTES) if has_front_matter else 0
     best, best_score = 0, -1
@@ -162,7 +192,7 @@ def _best_match(haystack: bytes, needles: list[bytes]) -> int:
                     best, best_score = at, score
             if best_score >= all_near + (_NICEST if tried < _TRIES_FOR_NICER else 0):
                 break
-    return best
+    return best, best_score // _NEAR_KEYWORD + 1
 
 
 def _around(before: str, after: str, keywords: Sequence[str]) -> _Stretch:

@@ -19,11 +19,13 @@ class Unreadable(Exception):
     """A file that is there but cannot be used. The text says why."""
 
 
-def read_file(file: str, *, follow_link: bool) -> bytes:
+def read_file(file: str, start: int = 0, most: int = MAX_NOTE_BYTES, *, follow_link: bool) -> bytes:
     """Raises OSError, or `Unreadable` for what is too large or not a regular file."""
     descriptor = os.open(file, _READ_FLAGS if follow_link else _READ_FLAGS | _NO_FOLLOW)
     try:
-        size = usable(os.fstat(descriptor)).st_size
+        size = max(min(usable(os.fstat(descriptor)).st_size - start, most), 0)
+        if start:
+            os.lseek(descriptor, start, os.SEEK_SET)
         data = os.read(descriptor, size)
         while len(data) < size and (more := os.read(descriptor, size - len(data))):
             data += more

@@ -15,7 +15,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ..errors import DocsSearchError
-from ..models import FileStamp
+from ..models import MAX_NOTE_BYTES, FileStamp
 from .contents import Unreadable, read_file
 from .files import is_link, make_folder
 from .ignoring import DOCSIGNORE, GITIGNORE, Rule
@@ -114,16 +114,16 @@ class DocumentTree:
             raise Unreadable(found.skipped[path])
         return found.files.get(path)
 
-    def read_bytes(self, path: str) -> bytes:
+    def read_bytes(self, path: str, start: int = 0, most: int = MAX_NOTE_BYTES) -> bytes:
         """For a path that a scan or `stamp` has found. Raises FileNotFoundError or `Unreadable`."""
         try:
             try:
-                return read_file(self.full(path), follow_link=False)
+                return read_file(self.full(path), start, most, follow_link=False)
             except OSError:
                 if not os.path.islink(self.full(path)):
                     raise
             self.check_link(path, is_folder=False)
-            return read_file(self.full(path), follow_link=True)
+            return read_file(self.full(path), start, most, follow_link=True)
         except (FileNotFoundError, NotADirectoryError):
             raise FileNotFoundError(path) from None
         except OSError as error:

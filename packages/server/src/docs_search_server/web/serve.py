@@ -48,6 +48,7 @@ def main(argv: list[str] | None = None) -> int:
 
 def _serve(options: Options) -> None:
     memory.share_pools()
+    memory.keep_for_reuse()
     # The collector would otherwise visit all that was imported, and copy it into each worker.
     gc.freeze()
     listening = binding.listen(options.host, options.port)
