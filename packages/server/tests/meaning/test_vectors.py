@@ -152,6 +152,24 @@ def test_a_purge_erases_vectors_even_from_a_process_without_meaning(start, setti
     assert len(stored(settings)) == 1
 
 
+def test_a_purge_goes_by_passages_and_not_by_the_paths_that_they_were_embedded_at(start, settings):
+    opened = start()
+    opened.library.upload(Scope(), "a.md", b"# Title\n\ndog\n")
+    opened.wait()
+    [purged] = stored(settings)
+    opened.library.upload(Scope(), "kept.md", b"# Kept\n\ncat\n")
+    opened.wait()
+    [kept] = set(stored(settings)) - {purged}
+    opened.library.close()
+    with Library(settings) as plain:
+        plain.move(Scope(), "uploads/a.md", "uploads/b.md")
+        plain.move(Scope(), "uploads/kept.md", "uploads/moved.md")
+        plain.upload(Scope(), "a.md", b"# Another\n\ncar\n")
+        plain.delete(Scope(), "uploads/b.md", purge=True)
+    assert purged not in Path(store.path_of(settings)).read_bytes()
+    assert stored(settings) == [kept]
+
+
 def test_a_notes_old_vectors_go_soon_and_a_files_are_kept(start, put, settings, monkeypatch):
     monkeypatch.setattr(store, "NOTE_GRACE_SECONDS", 0)
     monkeypatch.setattr(filler, "_SWEEP_SECONDS", 0)

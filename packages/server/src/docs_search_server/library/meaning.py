@@ -1,9 +1,11 @@
 """Turns search by meaning on for a library. While it is off, none of its packages is imported."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ..index import labels
+from ..index.engine import DamagedIndex
 from ..index.indexer import Indexer
 from ..index.snapshot import Snapshot
 from ..models import MeaningStats, Scope
@@ -46,8 +48,12 @@ class MeaningSearch:
 def erase_vectors(settings: Settings, tree: DocumentTree, path: str, snapshot: Snapshot) -> None:
     """For a purge of `path`. An earlier run may have made vectors, although this one does not."""
     from ..meaning import store
+    from ..meaning.contents import contents_of
 
     paths = snapshot.entries(tree.name)
     other_notes = (each for each in paths if each.startswith(f"{UPLOADS}/") and each != path)
-    kept = {labels.number(labels.key(tree.name, each)) for each in other_notes}
+    documents = [labels.number(labels.key(tree.name, each)) for each in other_notes]
+    kept: set[int] = set()
+    with suppress(DamagedIndex):  # Then every note's vectors go, and are made again.
+        kept.update(*contents_of(snapshot, documents).values())
     store.erase(settings, tree.root, kept)

@@ -59,18 +59,18 @@ def path_of(settings: Settings) -> str:
     return os.path.join(os.path.dirname(settings.index_folder), "vectors-1.sqlite3")
 
 
-def erase(settings: Settings, root: str, notes: Container[int]) -> None:
-    """Overwrites every model's vectors that were made for any note but these. Raises OSError.
+def erase(settings: Settings, root: str, kept: Container[int]) -> None:
+    """Overwrites every model's vectors of notes, except those of these contents. Raises OSError.
 
-    A vector is stored with the number of the path that its note had when it was embedded. A purged
-    note may have moved since, so the caller names the notes that stay, not the one that goes.
+    A vector's `document` is the path that it was embedded at, which may be another note's by now.
+    So the caller names the passages that stay, not the note that goes.
     """
     for path in {path_of(settings), path_of(settings._replace(db=None))}:
         if not os.path.exists(path):
             continue
         try:
             with closing(Store(path)) as store:
-                store.erase(root, notes)
+                store.erase(root, kept)
         except sqlite3.OperationalError as error:
             raise OSError(f"the note's vectors could not be erased ({error})") from error
         except sqlite3.DatabaseError:
@@ -187,14 +187,14 @@ class Store:
         with self._db:
             self._db.execute(f"DELETE FROM vectors WHERE collection IN ({unused})", cutoff)
 
-    def erase(self, root: str, notes: Container[int]) -> None:
+    def erase(self, root: str, kept: Container[int]) -> None:
         query = """
-            SELECT rowid, document FROM vectors WHERE grace < ?
+            SELECT rowid, content FROM vectors WHERE grace < ?
             AND collection IN (SELECT id FROM collections WHERE library = ?)
         """
         rows = self._db.execute(query, [FILE_GRACE_SECONDS, _library(root)]).fetchall()
         with self._db:
-            gone = [(row,) for row, document in rows if document not in notes]
+            gone = [(row,) for row, content in rows if content not in kept]
             self._db.executemany("DELETE FROM vectors WHERE rowid = ?", gone)
 
 

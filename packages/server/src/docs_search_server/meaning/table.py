@@ -1,16 +1,16 @@
 """One workspace's vectors in memory, kept in step with the index."""
 
 import heapq
-from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from ..index import labels, queries
+from ..index import labels
 from ..index.records import Entry
 from ..index.snapshot import Snapshot
 from ..storage.names import UPLOADS
+from .contents import contents_of
 from .matrix import Columns, Part, Rows
 from .store import Wanted
 
@@ -122,7 +122,7 @@ class Table:
 
     def _replace(self, snapshot: Snapshot, entries: Mapping[str, Entry], paths: list[str]) -> None:
         numbers = {path: labels.number(labels.key(self._workspace, path)) for path in paths}
-        contents = _contents_of(snapshot, numbers.values())
+        contents = contents_of(snapshot, numbers.values())
         old = [self._documents.pop(n).rows for n in numbers.values() if n in self._documents]
         self._make_room(sum(map(len, contents.values())))
         for path, number in numbers.items():
@@ -158,15 +158,3 @@ class Table:
         old, needed = self._columns, self._size + added
         if needed > len(old.uses):
             self._columns = old.grown(int(needed * (1 + _SPARE_SHARE)), self._size)
-
-
-def _contents_of(snapshot: Snapshot, documents: Iterable[int]) -> defaultdict[int, list[int]]:
-    """The contents of each document's passages."""
-    reader = snapshot.reader
-    query = queries.all_of([queries.any_document(list(documents))], without=[queries.documents()])
-    found = reader.some(query, reader.count(query))
-    contents = defaultdict(list)
-    numbers = zip(reader.numbers("document", found), reader.numbers("content", found), strict=True)
-    for document, content in numbers:
-        contents[document].append(content)
-    return contents
