@@ -97,11 +97,32 @@ def test_authors_follow_each_change_of_the_log(write, library):
     assert author() == "editor"
 
 
+@pytest.mark.parametrize("is_purged", [False, True], ids=["moved", "purged"])
+def test_a_text_put_back_where_its_note_was_has_no_author(put, write, library, is_purged):
+    write("one", by=EDITOR), write("two", name="newer.md", by=BOT)
+    assert library.show(HERE, NOTE)["author"] == "editor"
+    if is_purged:
+        library.delete(BOT, NOTE, purge=True)
+    else:
+        library.move(BOT, NOTE, "uploads/m.md")
+    put(NOTE, "one")
+    assert [row["author"] for row in library.history(HERE, NOTE)["versions"]] == [""]
+    assert "author" not in library.show(HERE, NOTE)
+    assert library.show(HERE, "uploads/newer.md")["author"] == "bot"
+
+
 def test_authors_outlast_a_copy_of_the_library(write, open_library, tmp_path):
     write("one", by=EDITOR), write("two", name="m.md", by=BOT)
     shutil.copytree(tmp_path / "docs", tmp_path / "copy", copy_function=shutil.copyfile)
     tree = open_library("copy")._workspaces.one(HERE)
     assert authorship.last_changed_by(tree, "EDITOR") == {NOTE}
+
+
+def test_the_feed_ignores_the_case_of_any_authors_name(write, library):
+    for number, name in enumerate(("Émile", "ÉMILE", "émile", "Emile")):
+        write(str(number), by=Scope(access=Access(name)))
+    assert feed(library, "author", author="émile") == ["émile", "ÉMILE", "Émile"]
+    assert library.changes(HERE, author="nobody") == {"changes": [], "total": 0}
 
 
 def test_the_feed_is_filtered_and_paged(put, write, library):

@@ -29,6 +29,7 @@ class LastChanges:
         self._reading = threading.Lock()
         # Replaced whole and never changed, since other threads may be going through it.
         self.by_path: Mapping[str, Change] = {}
+        self._paths: dict[int, str] = {}  # Where each note was last, by its number.
         self._newest: Change | None = None
         self._stamp: _LogStamp | None = None
 
@@ -36,7 +37,8 @@ class LastChanges:
         """Raises if the log cannot be read. `by_path` then stays as it was."""
         status = plain_file(self._folder.file(LOG))
         if not status:
-            self.by_path, self._newest, self._stamp = {}, None, None
+            with self._reading:
+                self.by_path, self._paths, self._newest, self._stamp = {}, {}, None, None
             return
         stamp = _LogStamp(status.st_ino, status.st_size, status.st_mtime_ns)
         if stamp == self._stamp:
@@ -48,12 +50,22 @@ class LastChanges:
             self._stamp = stamp if is_settled else None
 
     def _follow(self, log: Log) -> None:
-        seen, newest = self._newest, log.newest()
-        if newest == seen:
-            return
+        seen, newest, notes = self._newest, log.newest(), log.count_notes()
         # If the change that was newest is gone, it was undone or purged, or this is another log.
         goes_on = seen and log.select("changes WHERE id = ?", [seen.id]) == [seen]
-        by_path = dict(self.by_path) if goes_on else {}
-        for change in reversed(log.last_changes(after=seen.id if seen and goes_on else 0)):
-            by_path[change.path] = change
-        self.by_path, self._newest = by_path, newest
+        if seen and goes_on and newest != seen:
+            self._take_in(log.last_changes(after=seen.id), dict(self.by_path), self._paths)
+        # A purge leaves no change behind, so only the number of notes tells of it.
+        if not goes_on or len(self._paths) != notes:
+            self._take_in(log.last_changes(), {}, {})
+        self._newest = newest
+
+    def _take_in(
+        self, newest_first: list[Change], by_path: dict[str, Change], paths: dict[int, str]
+    ) -> None:
+        for change in reversed(newest_first):
+            # A note that has moved no longer speaks for its old path.
+            if (left := by_path.get(paths.get(change.note, ""))) and left.note == change.note:
+                del by_path[left.path]
+            by_path[change.path], paths[change.note] = change, change.path
+        self.by_path, self._paths = by_path, paths

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..names import UPLOADS
 from ..note_paths import is_note_path
+from ..spelling import caseless
 from ..tree import DocumentTree
 from .catching_up import notes_at
 from .forgetting import being_purged
@@ -88,7 +89,7 @@ def _conditions(
     if wanted.since is not None:
         conditions.append(_Condition("time >= ?", [min(wanted.since, LAST_TIME)]))
     if wanted.author:
-        conditions.append(_Condition("author = ? COLLATE NOCASE", [wanted.author]))
+        conditions.append(_by_author(log, wanted.author))
     if wanted.folder not in ("", UPLOADS):
         # "0" is the character after "/", so this is every path that starts with the folder.
         bounds: list[object] = [f"{wanted.folder}/", f"{wanted.folder}0"]
@@ -97,6 +98,13 @@ def _conditions(
         notes = notes_at(log, tree, wanted.path) or log.last_changes_once_at(wanted.path)
         conditions.append(_Condition(f"note IN ({_listed(last.note for last in notes)})", []))
     return conditions
+
+
+def _by_author(log: Log, author: str) -> _Condition:
+    """SQLite ignores case only in ASCII, so it is given each spelling that the log has."""
+    stored = log.database.execute("SELECT DISTINCT author COLLATE NOCASE FROM changes")
+    meant = [name for (name,) in stored if caseless(str(name)) == caseless(author)]
+    return _Condition(f"author COLLATE NOCASE IN ({', '.join('?' for _ in meant)})", meant)
 
 
 def _joined(conditions: list[_Condition]) -> _Condition:

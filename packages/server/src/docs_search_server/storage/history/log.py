@@ -113,6 +113,12 @@ class Log:
     def newest(self) -> Change | None:
         return next(iter(self.select("changes ORDER BY id DESC LIMIT 1")), None)
 
+    def count_notes(self) -> int:
+        """Deleted notes count, and those being purged do not."""
+        # Unlike a test of each row, these two counts are answered from an index at once.
+        query = "SELECT (SELECT count(*) FROM notes) - count(*) FROM notes WHERE name_key = ?"
+        return int(self.database.execute(query, [BEING_PURGED]).fetchone()[0])
+
     def last_change_of(self, note: int) -> Change | None:
         return next(
             iter(self.select("changes WHERE note = ? ORDER BY id DESC LIMIT 1", [note])), None
