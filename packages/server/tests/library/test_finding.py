@@ -224,6 +224,14 @@ def test_a_wrong_path_suggests_the_real_one(put, library, wrong):
     assert caught.value.facts["suggestions"] == ["ops/postgres.md"]
 
 
+@pytest.mark.parametrize(("wrong", "real"), [("ab.md", "ab.mdx"), ("ab.MDX", "ab.markdown")])
+def test_a_wrong_ending_suggests_the_real_one(put, library, wrong, real):
+    put(real, "text")
+    with pytest.raises(DocsSearchError) as caught:
+        library.show(HERE, wrong)
+    assert caught.value.facts["suggestions"] == [real]
+
+
 @pytest.mark.parametrize(
     ("question", "note"),
     [

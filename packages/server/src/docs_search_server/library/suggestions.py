@@ -1,5 +1,7 @@
 """Guesses which documents a path that names none was meant to name."""
 
+from ..storage.tree import SUFFIXES
+
 _MAX_SUGGESTIONS = 5
 _MAX_CANDIDATES = 50
 _SHORTEST_PART = 3  # a shorter name is part of too many others
@@ -37,4 +39,5 @@ def nearest_paths(wanted: str, paths: list[str]) -> list[str]:
 
 
 def _stem(path: str) -> str:
-    return path.lower().removesuffix(".md").replace("\\", "/").rpartition("/")[2]
+    name = path.lower().replace("\\", "/").rpartition("/")[2]
+    return name.rpartition(".")[0] if name.endswith(SUFFIXES) else name
