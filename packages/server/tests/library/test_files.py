@@ -1,5 +1,6 @@
 """Files as people save them."""
 
+import errno
 import os
 import shutil
 import sys
@@ -188,3 +189,14 @@ def test_impossible_input_is_refused_with_its_cause(serve, endpoint, params, cod
     response = send(endpoint, **params)
     assert (response.status_code // 100, response.json()["code"]) == (4, code)
     assert list(server.docs.iterdir()) == []
+
+
+def test_a_failing_disk_is_explained_to_one_who_asks_where_things_are(library, monkeypatch):
+    def fail(_):
+        raise OSError(errno.EIO, "Input/output error")
+
+    monkeypatch.setattr(tree.DocumentTree, "check_present", fail)
+    with pytest.raises(DocsSearchError, match="Input/output error"):
+        library.folder(HERE)
+    with pytest.raises(DocsSearchError, match="Input/output error"):
+        library.locate(HERE, "a.md")

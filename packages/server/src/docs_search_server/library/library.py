@@ -196,10 +196,12 @@ class Library:
         """Whether a document at `path` is in an Obsidian vault."""
         return self._catalogs.linker(scope).resolver.in_vault(path)
 
+    @_explained
     def locate(self, scope: Scope, path: str) -> str:
         """Where a document is on this machine."""
         return self._workspaces.one(scope).full(self.show(scope, path)["path"])
 
+    @_explained
     def folder(self, scope: Scope) -> str:
         return self._workspaces.one(scope).root
 
