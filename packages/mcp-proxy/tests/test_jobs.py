@@ -144,6 +144,16 @@ def test_purge_that_a_delete_offers_spares_a_new_note_of_that_name(server, proxy
     assert proxy.ok("info", mode="history").startswith("0 deleted")
 
 
+def test_purge_tells_of_the_other_notes_that_its_path_has_held(proxy):
+    proxy.ok("write", filename="n.md", content="a secret")
+    proxy.ok("delete", path="uploads/n.md")
+    proxy.ok("write", filename="n.md", content="another")
+    told = proxy.ok("delete", path="uploads/n.md", purge=True).split("\n")[-1]
+    assert "still kept: 1." in told
+    assert follow(proxy, told).startswith("1 deleted")
+    assert "still kept" not in proxy.ok("delete", path="uploads/n.md", purge=True)
+
+
 def test_live_decision_is_listed_found_first_and_in_the_overview(proxy):
     proxy.ok("write", filename="adr/old.md", content=OLD_QUEUE)
     proxy.ok("write", filename="adr/queue.md", content=QUEUE)

@@ -9,6 +9,7 @@ import subprocess
 import sys
 
 import pytest
+from pytest_httpserver import HTTPServer
 
 from docs_search_server import VERSION
 from docs_search_server.cli.arguments import COMMANDS, TOKEN_COMMANDS, parser
@@ -253,6 +254,26 @@ def test_a_purge_tells_of_the_other_notes_that_its_path_has_held(cli):
     cli("upload", "-", "--name", "t.md", stdin="another note\n")
     assert "still kept: 1." in cli("delete", "uploads/t.md", "--purge")
     assert "still kept" not in cli("delete", "uploads/t.md", "--purge")
+
+
+@pytest.mark.parametrize("is_remote", [False, True], ids=["folder", "server"])
+def test_a_purge_by_rev_spares_the_live_note_of_that_path(cli, serve, is_remote):
+    rev = cli.json("upload", "-", "--name", "t.md", stdin="secret\n")["rev"]
+    cli("delete", "uploads/t.md")
+    cli("upload", "-", "--name", "t.md", stdin="another note\n")
+    delete = ("delete", "uploads/t.md", *(("--url", serve().url) if is_remote else ()))
+    assert "--rev picks a deleted note" in cli.fails(*delete, "--rev", rev, code=2)
+    assert "still kept: 1." in cli(*delete, "--purge", "--rev", rev)
+    assert cli("show", "uploads/t.md") == "another note\n"
+    assert cli("history") == "no deleted notes\n"
+
+
+def test_a_purge_by_rev_is_not_sent_to_a_server_that_would_erase_the_live_note(cli):
+    with HTTPServer("127.0.0.1") as old:
+        old.expect_request("/api/stats").respond_with_json({"count": 1, "features": ["history"]})
+        purge = ("delete", "uploads/t.md", "--purge", "--rev", "3f2a9c01b7de")
+        assert "`changes`" in cli.fails(*purge, "--url", old.url_for("/"), code=2)
+        assert [request.method for request, _ in old.log] == ["GET"]
 
 
 def test_workspaces_are_apart_and_all_spans_them(cli):

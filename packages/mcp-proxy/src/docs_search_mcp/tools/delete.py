@@ -14,10 +14,17 @@ def delete(library: Library, arguments: Arguments, room: int) -> list[str]:
     reply = library.post("delete", **pick(arguments, "path", "if_rev", "purge", "rev"))
     path = reply.get("deleted") or arguments["path"]
     lines = [f"deleted: {one_line(path)} ({whereabouts(library, reply)})"]
+    workspace = pick(arguments, "workspace")
     if arguments.get("purge"):
         lines.append("It was purged with its history, and cannot be recovered.")
+        if others := reply.get("namesakes"):
+            listing = next_call("docs_info", {}, mode="history", **workspace)
+            lines.append(
+                f"Other notes of that path are still kept: {one_line(others)}. "
+                f"To erase a deleted one, purge it with its rev from: {listing}"
+            )
     elif reply.get("recoverable", "history" in library.features):
-        workspace, rev = pick(arguments, "workspace"), reply.get("rev") or reply.get("previous_rev")
+        rev = reply.get("rev") or reply.get("previous_rev")
         lines.append(f"It can be recovered for 30 days: {way_back(library, path, rev, workspace)}")
         # By then a new note may have the name, and the rev keeps the purge away from that one.
         which = rev if "changes" in library.features else None

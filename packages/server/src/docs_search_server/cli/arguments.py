@@ -100,7 +100,12 @@ COMMANDS = (
     Command(
         ("delete",),
         "delete a note from uploads/; history keeps it",
-        (flags.PATH, flags.IF_REV, switch("--purge", "erase its history too")),
+        (
+            flags.PATH,
+            flags.IF_REV,
+            switch("--purge", "erase its history too"),
+            strict("--rev", "REV", "with --purge, erase the deleted note that had this rev"),
+        ),
         ("delete uploads/todo.md", "delete uploads/todo.md --purge"),
     ),
     Command(

@@ -132,7 +132,11 @@ class _Commands:
     def delete(self) -> Answer:
         given = self._given
         deleted = self._library.delete(
-            self._scope, given.path, if_rev=given.if_rev or "", purge=given.purge
+            self._scope,
+            given.path,
+            if_rev=given.if_rev or "",
+            purge=given.purge,
+            rev=given.rev or "",
         )
         return Answer(deleted, notes.deleted(deleted))
 

@@ -108,6 +108,8 @@ class RemoteLibrary:
         return cast(models.Written, self._post("restore", scope, b"", path=path, rev=rev, **params))
 
     def delete(self, scope: Scope, path: str, **params: str | bool) -> models.Deleted:
+        if params["rev"]:  # A server with `history` alone would purge the live note instead.
+            self.require("changes")
         return cast(models.Deleted, self._post("delete", scope, b"", path=path, **params))
 
     def _get(self, endpoint: str, scope: Scope, **params: object) -> dict[str, Any]:

@@ -9,6 +9,7 @@ _REWORDED = {
     "section and if_rev": "--section and --if-rev",
     "if_exists=": "--if-exists ",
     "if_rev": "--if-rev",
+    "`rev`": "--rev",
     "`section`": "--section",
     "`since`": "--since",
     "`where`": "--where",

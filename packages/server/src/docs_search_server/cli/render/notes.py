@@ -58,7 +58,8 @@ def deleted(reply: models.Deleted) -> str:
     text += lines("Nothing of it is kept.")
     if others := reply.get("namesakes"):
         text += lines(
-            f"Other notes of that path are still kept: {others}. Each --purge erases one."
+            f"Other notes of that path are still kept: {others}.",
+            "`history` lists the deleted ones. To erase one, give --purge and its --rev.",
         )
     return text
 
