@@ -120,6 +120,11 @@ def test_a_sentence_with_a_wrong_quote_is_asked_again_without_it(fake, agent):
     assert "past the last" in proxy.ok("search", query='How do I turn on "dark mode"?', offset=8)
 
 
+def test_inch_marks_are_no_quotes_so_their_sentence_is_asked_once(fake, searching):
+    assert "no results" in searching().ok("search", query='Does a 5" disk fit in the 3" bay?')
+    assert len(fake.requests("search")) == 1
+
+
 def test_matches_that_best_leaves_out_are_explained(searching):
     proxy = searching(total=3)
     assert proxy.ok("search", query="OPS-73").endswith("exact=true shows them.")

@@ -15,7 +15,8 @@ ECHOED_LENGTH = 200
 CUT = "Cut to fit: fewer hits are shown than were asked for."
 QUOTE_NOT_FOUND = "No document has the quoted words together. These hits are for the words apart."
 ONLY_SUBSTRINGS = "The matches have it only inside something longer. exact=true shows them."
-_QUOTE_MARK = re.compile('["“”„]')
+# A phrase as the server finds it. A quote after a digit or a letter, as in `5" disk`, opens none.
+_QUOTED = re.compile(r'(?<![0-9A-Za-z=])["“”„]([^"“”„]+)["“”]')
 _SENTENCE_WORDS = 4
 
 
@@ -60,9 +61,9 @@ def _best_reply(library: Library, params: Json) -> tuple[Json, list[str]]:
 
 def _sentence_without_quotes(query: str) -> str | None:
     """People quote a label or message from memory, and the whole sentence may still find it."""
-    pieces = _QUOTE_MARK.split(query)
-    is_sentence = len(" ".join(pieces[::2]).split()) >= _SENTENCE_WORDS
-    return " ".join(pieces) if is_sentence and pieces[2:] else None
+    has_phrase = any(phrase.strip() for phrase in _QUOTED.findall(query))
+    is_sentence = len(_QUOTED.sub(" ", query).split()) >= _SENTENCE_WORDS
+    return _QUOTED.sub(r" \1 ", query) if has_phrase and is_sentence else None
 
 
 def _exact(library: Library, arguments: Arguments, params: Json, room: int) -> list[str]:
