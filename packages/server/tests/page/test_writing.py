@@ -18,6 +18,15 @@ def drop(page, files):
         page.dispatch_event("main", event, {"dataTransfer": transfer})
 
 
+def drop_from_disk(page, *paths):
+    if page.context.browser.browser_type.name != "chromium":
+        pytest.skip("only Chromium can be given a drag from outside")
+    devtools = page.context.new_cdp_session(page)
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        devtools.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 400, "data": data})
+
+
 def test_dropped_files_become_notes_and_each_refusal_is_named(visit, expect, site, press):
     page = visit()
     exact = "\ufeff# 周报\r\n".encode()
@@ -29,16 +38,27 @@ def test_dropped_files_become_notes_and_each_refusal_is_named(visit, expect, sit
     assert (site.docs / "uploads/周报.md").read_bytes() == exact
 
 
-def test_a_file_that_is_let_go_at_once_is_not_lost(visit, expect, site, browser, tmp_path):
-    if browser.browser_type.name != "chromium":
-        pytest.skip("only Chromium can be given a drag from outside")
+def test_a_file_that_is_let_go_at_once_is_not_lost(visit, expect, site, tmp_path):
     (tmp_path / "quick.md").write_text("Quick")
     page = visit()
-    devtools = page.context.new_cdp_session(page)
-    data = {"items": [], "files": [str(tmp_path / "quick.md")], "dragOperationsMask": 1}
-    for step in ("dragEnter", "dragOver", "drop"):
-        devtools.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 400, "data": data})
+    drop_from_disk(page, tmp_path / "quick.md")
     expect(page.get_by_role("status")).to_contain_text("Uploaded 1 file")
+
+
+def test_a_dropped_folder_gives_its_markdown_in_the_same_folders(visit, expect, site, tmp_path):
+    taken = ["loose.md", "vault/a.md", "vault/团队/deep/b.md"]
+    # A browser lists a folder 100 names at a time.
+    passed_over = [f"vault/{number}.png" for number in range(150)]
+    passed_over += ["vault/.trash/c.md", "vault/node_modules/d.md"]
+    for name in (*taken, *passed_over, "vault/e.mdx", "photos/f.png"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(name.encode())
+    page, notes = visit("?in=uploads/in"), site.docs / "uploads/in"
+    drop_from_disk(page, *(tmp_path / name for name in ("loose.md", "vault", "photos")))
+    expect(page.locator("dialog h2")).to_have_text("Uploaded 3 of 5")
+    expect(page.locator("dialog li strong")).to_have_text(["vault/e.mdx", "photos"])
+    stored = {file.relative_to(notes).as_posix(): file.read_bytes() for file in notes.rglob("*.*")}
+    assert stored == {name: name.encode() for name in taken}
 
 
 def test_a_name_clash_offers_skip_keep_and_replace(visit, expect, site, press):

@@ -20,6 +20,7 @@ export function chooseFiles() {
   picker.click();
 }
 
+/** A file's name may start with folders, which are then kept. */
 export async function upload(files) {
   const ws = await workspaceToWrite().catch((error) => toast(error.message, { failed: true }));
   if (ws === undefined) return;
@@ -50,7 +51,7 @@ async function send(file, { ws, folder }, onClash) {
   const write = async (if_exists) => {
     const how = { ws, if_exists, verbatim: 1 };
     const { path } = await writeNote(`${folder}/${file.name}`, bytes, how);
-    const renamed = nameOf(path).normalize() !== file.name.normalize();
+    const renamed = nameOf(path).normalize() !== nameOf(file.name).normalize();
     return { path, remark: renamed && t("savedAs", { name: nameOf(path) }) };
   };
   try {
