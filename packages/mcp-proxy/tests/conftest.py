@@ -219,7 +219,7 @@ class WireHandler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        if self.path.startswith("/api/stats") and self.server.answers_probe:
+        if self.path.startswith(("/api/about", "/api/stats")) and self.server.answers_probe:
             self.reply(STATS)
             return
         self.server.seen.append((self.path, self.client_address))

@@ -79,7 +79,9 @@ def test_netrc_neither_replaces_nor_adds_credentials(fake, agent, tmp_path):
 def test_path_prefix_is_kept(wire, agent):
     server = wire(lambda handler: handler.reply({"count": 1}))
     agent("--url", f"{server.url}/team/docs/").ok("info", mode="stats")
-    assert [path for path, _ in server.seen] == ["/team/docs/api/stats"] * 2
+    assert [path for path, _ in server.seen] == [
+        f"/team/docs/api/{endpoint}" for endpoint in ("about", "stats", "stats")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -97,6 +99,27 @@ def test_dripping_reply_ends_at_the_time_limit(wire, agent, start):
 def test_dripping_probe_ends_at_the_time_limit(wire, run):
     server = wire(drip(OK + b"X-Slow:"), answers_probe=False)
     assert "Timed out" in run("--url", server.url, "--timeout", 0.3, status=1)
+
+
+def test_tools_are_listed_while_the_server_builds_its_first_index(wire, agent):
+    def indexing(handler):
+        if handler.path == "/api/about":
+            handler.reply({"version": "2.1.0", "features": ["best"], "read_only": False})
+        else:
+            drip(OK + b"X-Slow:")(handler)
+
+    proxy = agent("--url", wire(indexing, answers_probe=False).url, "--timeout", 1)
+    assert "exact" in proxy.schemas()["docs_search"]
+    assert "still indexing" in proxy.error("search", query="x")
+
+
+@pytest.mark.parametrize(
+    ("status", "body"),
+    [(404, '{"error": "no such route"}'), (401, ""), (200, "<html>"), (200, '{"team": "ops"}')],
+)
+def test_a_server_without_about_is_asked_for_its_stats(fake, agent, status, body):
+    fake.on("about").respond_with_data(body, status)
+    assert "exact" in agent("--url", fake.with_every_feature().url).schemas()["docs_search"]
 
 
 def test_endless_reply_is_cut_off(wire, agent):

@@ -110,7 +110,7 @@ def test_environment_proxy_is_used_for_other_hosts(wire, run):
     proxy = wire(lambda handler: handler.reply({"count": 1, "results": []}))
     report = run("--url", "docs.test:8765", "--check", status=0, env={"http_proxy": proxy.url})
     assert f"through http://{proxy.url} (from the environment" in report
-    assert proxy.seen[0][0] == "http://docs.test:8765/api/stats"
+    assert proxy.seen[0][0] == "http://docs.test:8765/api/about"
 
 
 @pytest.mark.parametrize("scheme", ["http", "socks5h"])

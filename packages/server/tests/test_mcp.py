@@ -9,6 +9,7 @@ import pytest
 import requests
 
 from docs_search_server.access.tokens import TokenFile
+from docs_search_server.index.indexer import Indexer
 from docs_search_server.library.library import Library
 from docs_search_server.models import MAX_NOTE_BYTES
 from docs_search_server.storage.settings import Settings
@@ -133,3 +134,14 @@ def test_without_the_proxys_package_it_says_what_to_install(tmp_path, monkeypatc
         client = create_app(library, Options(settings, no_auth=True), None).test_client()
         reply = client.post("/mcp", json=message("ping"))
     assert reply.status_code == 501 and "pip install" in reply.json["error"]["message"]
+
+
+def test_about_gives_what_stats_does_without_waiting_for_the_index(tmp_path, monkeypatch):
+    settings = Settings(str(tmp_path / "docs"), str(tmp_path / "home"))
+    with Library(settings) as library:
+        client = create_app(library, Options(settings, no_auth=True), None).test_client()
+        stats = client.get("/api/stats").json
+        monkeypatch.setattr(Indexer, "refresh", lambda *_: pytest.fail("it waits for the index"))
+        for query in ("", "?ws=team", "?ws=all"):
+            about = client.get(f"/api/about{query}").json
+            assert about == {name: stats[name] for name in ("version", "features", "read_only")}

@@ -138,6 +138,7 @@ CALLS = [
     ("GET", "/api/history", {}, None, None),
     ("POST", "/api/delete", {"path": PLAN, "ws": "team", "purge": 1}, "", None),
     ("POST", "/api/delete", {"path": PLAN}, "", "not_found"),
+    ("GET", "/api/about", {"ws": "team"}, None, None),
     ("GET", "/healthz", {}, None, None),
     ("GET", "/metrics", {}, None, None),
     ("GET", "/openapi.json", {}, None, None),

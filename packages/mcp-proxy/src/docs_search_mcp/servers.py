@@ -35,7 +35,7 @@ def connect(settings: Settings) -> Iterator[Server]:
 
 def _abilities(api: Api, settings: Settings) -> Abilities:
     try:
-        return Abilities.of(api.probe(settings.workspace, Deadline(settings.timeout)))
+        return api.abilities(settings.workspace, Deadline(settings.timeout))
     except Failure as failure:
         proxy = api.route.proxy
         if proxy and proxy.inherited and not isinstance(failure, UsageError):

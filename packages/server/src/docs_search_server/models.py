@@ -241,6 +241,14 @@ class MeaningStats(TypedDict):
     error: NotRequired[str]  # Why search goes by keywords alone for now.
 
 
+class About(TypedDict):
+    """The part of stats that needs no index."""
+
+    version: str
+    features: list[str]
+    read_only: bool
+
+
 class Stats(Spanning):
     count: int
     updated: str

@@ -1,9 +1,10 @@
 """Calls a server's endpoints: reads are retried once, writes never."""
 
 import time
+from contextlib import suppress
 
-from ..contract import EVERY_WORKSPACE, ApiRequest, Json, off_contract
-from ..errors import NoAnswer, Refused
+from ..contract import EVERY_WORKSPACE, Abilities, ApiRequest, Json, off_contract
+from ..errors import Failure, NoAnswer, Refused
 from .deadline import Deadline
 from .replies import read_reply
 from .route import Route
@@ -26,6 +27,21 @@ class Api:
                 raise
         time.sleep(RETRY_PAUSE)
         return self._send_once(request, deadline)
+
+    def abilities(self, workspace: str | None, deadline: Deadline) -> Abilities:
+        """Asks `about` first, since stats waits for the index. Not every server has that route."""
+        request = ApiRequest.of("about", {"ws": workspace})
+        try:
+            response = self._transport.exchange(request, deadline)
+        except NoAnswer as failure:
+            if not failure.transient:
+                raise
+        else:
+            with suppress(Failure):  # If more is wrong than the route, stats fails too.
+                about = read_reply(response, self.route, request)
+                if isinstance(about.get("features"), list):
+                    return Abilities.of(about)
+        return Abilities.of(self.probe(workspace, deadline))
 
     def probe(self, workspace: str | None, deadline: Deadline) -> Json:
         """The server's stats, proving that it is there and takes our credentials."""

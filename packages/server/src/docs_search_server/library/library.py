@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, ParamSpec, Self, TypeVar
 
-from .. import features, models
+from .. import VERSION, features, models
 from ..errors import DocsSearchError, storage_failure
 from ..index.background import Background
 from ..index.changes import Progress
@@ -157,6 +157,14 @@ class Library:
             stats["features"] = list(self.features)
             stats["meaning"] = self._meaning.stats(self._catalogs.trees(scope))
         return stats
+
+    @_explained
+    def about(self, scope: Scope) -> models.About:
+        """Unlike `stats`, it does not wait for the index."""
+        if scope.workspace:  # A token that lacks the default library may ask too.
+            self._catalogs.trees(scope)  # This refuses a workspace that the caller cannot use.
+        read_only = scope.access.read_only
+        return {"version": VERSION, "features": list(self.features), "read_only": read_only}
 
     # One document.
 
