@@ -1,4 +1,7 @@
-"""The values that cross the facade. Replies have the API's shapes."""
+"""The values that cross the facade, and the terms that its two sides share.
+
+Replies have the API's shapes.
+"""
 
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple, NotRequired, TypedDict
@@ -9,9 +12,25 @@ from .errors import DocsSearchError
 MAX_NOTE_BYTES = 10 * 1024 * 1024
 MAX_QUERY_CHARS = 2000
 MAX_RESULTS = 50
+UPLOADS = "uploads"  # the folder of a library that holds its notes
 ALL = "all"
 DEFAULT_LIBRARY = "."  # how a list of workspaces names it; no workspace can have this name
 IF_EXISTS = ("error", "overwrite", "keep", "append")
+
+
+def too_large() -> DocsSearchError:
+    detail = f"A note holds at most {MAX_NOTE_BYTES:,} bytes. Split it into several."
+    return DocsSearchError("too_large", detail, subject="10 MB")
+
+
+def category(path: str) -> str:
+    """A document's top folder."""
+    return path.partition("/")[0] if "/" in path else ""
+
+
+def is_utf8(name: str) -> bool:
+    """False for a name that holds bytes which the system could not decode."""
+    return name.isascii() or name.encode(errors="replace").decode() == name
 
 
 class FileStamp(NamedTuple):

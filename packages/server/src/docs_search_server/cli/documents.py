@@ -9,9 +9,17 @@ from itertools import pairwise
 
 from ..errors import DocsSearchError, not_found
 from ..library.library import Library
-from ..models import ALL, MAX_NOTE_BYTES, MAX_RESULTS, Filter, Found, Scope, SearchOptions
-from ..storage.names import UPLOADS
-from ..storage.spelling import is_utf8
+from ..models import (
+    ALL,
+    MAX_NOTE_BYTES,
+    MAX_RESULTS,
+    UPLOADS,
+    Filter,
+    Found,
+    Scope,
+    SearchOptions,
+    is_utf8,
+)
 from ..terminal import Screen, complain
 from .arguments import PROGRAM
 from .choosing import check_folder, open_library

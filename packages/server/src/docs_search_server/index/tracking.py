@@ -7,9 +7,8 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
-from ..models import FileStamp
+from ..models import UPLOADS, FileStamp
 from ..storage.ignoring import DOCSIGNORE, GITIGNORE
-from ..storage.names import UPLOADS
 from ..storage.tree import DocumentTree
 from ..storage.walk import Scan
 from .catalog import Catalog

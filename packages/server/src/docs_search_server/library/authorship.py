@@ -9,12 +9,11 @@ from weakref import WeakKeyDictionary
 from ..errors import DocsSearchError
 from ..index.records import Entry
 from ..index.snapshot import Snapshot
-from ..models import Author, DocumentId, Filter, Hit, Listed
+from ..models import UPLOADS, Author, DocumentId, Filter, Hit, Listed
 from ..search.request import Selection
 from ..storage.contents import Unreadable, stamp_of
 from ..storage.files import plain_file
 from ..storage.history import rev_of
-from ..storage.names import UPLOADS
 from ..storage.note_paths import is_note_path
 from ..storage.spelling import caseless
 from ..storage.tree import DocumentTree

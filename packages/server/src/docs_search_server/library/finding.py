@@ -8,7 +8,7 @@ from ..errors import DocsSearchError
 from ..index.records import Record
 from ..index.snapshot import Snapshot
 from ..meaning.nearness import Vectors
-from ..models import MAX_RESULTS, Filter, Found, Hit, Passage, SearchOptions
+from ..models import MAX_RESULTS, Filter, Found, Hit, Passage, SearchOptions, category
 from ..search import exact
 from ..search.filters import View
 from ..search.marks import Marked
@@ -18,7 +18,6 @@ from ..storage.contents import Unreadable
 from ..storage.tree import DocumentTree
 from ..times import iso
 from . import authorship, replies
-from .folders import category
 
 DEFAULT_RESULTS = 20
 DEFAULT_PASSAGE_BYTES = 4000

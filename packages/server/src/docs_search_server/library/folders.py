@@ -9,11 +9,6 @@ from ..models import Filter
 from ..storage.spelling import composed
 
 
-def category(path: str) -> str:
-    """A document's top folder."""
-    return path.partition("/")[0] if "/" in path else ""
-
-
 def folder_of_prefix(prefix: str) -> str:
     """The folder that a request's `prefix` names, read as a search reads it. "" is the root."""
     folders = Filter.of(prefix=prefix).folders

@@ -15,7 +15,8 @@ from typing import NamedTuple
 from ..index import labels
 from ..index.records import Entry
 from ..markdown.links import Known, keys_of
-from .folders import Folder, Totals, category
+from ..models import category
+from .folders import Folder, Totals
 
 SORTS = ("title", "updated")
 _MANY_CHANGES = 2000  # past this, sorting anew is faster than placing each document

@@ -16,7 +16,7 @@ from ..index.changes import Progress
 from ..index.engine import DamagedIndex
 from ..index.indexer import Indexer
 from ..models import ALL, EVERYTHING, Filter, LinkTarget, Scope
-from ..storage import edits
+from ..storage import edits, note_paths
 from ..storage.contents import Unreadable
 from ..storage.files import make_folder
 from ..storage.history.folder import HistoryFolder
@@ -214,6 +214,10 @@ class Library:
         return self._workspaces.one(scope).root
 
     # Writing notes.
+
+    def is_editable(self, path: str) -> bool:
+        """Whether a document can be saved again under its own path, rights aside."""
+        return note_paths.is_upload_path(path)
 
     @_explained
     def check_may_write(self, scope: Scope) -> None:

@@ -8,8 +8,7 @@ from ..index import labels
 from ..index.engine import DamagedIndex
 from ..index.indexer import Indexer
 from ..index.snapshot import Snapshot
-from ..models import MeaningStats, Scope
-from ..storage.names import UPLOADS
+from ..models import UPLOADS, MeaningStats, Scope
 from ..storage.settings import Settings
 from ..storage.tree import DocumentTree
 from ..storage.workspaces import Workspaces

@@ -13,7 +13,7 @@ from ..index.records import Details
 from ..markdown import front_matter, sections
 from ..markdown.document import Document, parse, skim
 from ..markdown.values import Heading, LinkKind, Value, one_line
-from ..models import LinkTarget, Scope
+from ..models import LinkTarget, Scope, category
 from ..storage.contents import decode
 from ..storage.history import rev_of
 from ..storage.names import inner_path
@@ -22,7 +22,6 @@ from ..storage.workspaces import Workspaces
 from ..times import iso
 from . import authorship, history, replies
 from .catalogs import Catalogs
-from .folders import category
 from .suggestions import nearest_paths
 
 # The group is the target of `[[target]]` or `![[target|label]]`. In a table, the bar is escaped.

@@ -9,7 +9,7 @@ import numpy as np
 from ..index import labels
 from ..index.records import Entry
 from ..index.snapshot import Snapshot
-from ..storage.names import UPLOADS
+from ..models import UPLOADS
 from .contents import contents_of
 from .matrix import Columns, Part, Rows
 from .store import Wanted

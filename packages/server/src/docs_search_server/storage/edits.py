@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..errors import DocsSearchError
-from ..models import IF_EXISTS, MAX_NOTE_BYTES
+from ..models import IF_EXISTS, MAX_NOTE_BYTES, too_large
 from . import note_paths
 from .contents import Unreadable, decode
 from .note_paths import Destination
@@ -112,8 +112,3 @@ def checked_text(data: bytes) -> bytes:
     except Unreadable as reason:
         raise DocsSearchError("not_utf8", f"The note was not written: {reason}.") from None
     return data
-
-
-def too_large() -> DocsSearchError:
-    detail = f"A note holds at most {MAX_NOTE_BYTES:,} bytes. Split it into several."
-    return DocsSearchError("too_large", detail, subject="10 MB")

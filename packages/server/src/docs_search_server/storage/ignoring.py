@@ -15,7 +15,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from .names import UPLOADS
+from ..models import UPLOADS
 from .spelling import composed
 
 DOCSIGNORE = ".docsignore"

@@ -3,9 +3,8 @@
 import re
 
 from ..errors import DocsSearchError
-from ..models import ALL
+from ..models import ALL, UPLOADS
 
-UPLOADS = "uploads"
 _MAX_EXISTING_NAME_BYTES = 255  # what most file systems allow
 MAX_NAME_BYTES = 200  # for a new name; leaves room for the number that `if_exists=keep` adds
 _MAX_PART_BYTES = 3 * 255  # macOS and Windows allow 255 characters, of up to three bytes each

@@ -5,8 +5,8 @@ import sys
 from typing import NamedTuple
 
 from ..errors import DocsSearchError
-from .names import UPLOADS, bad_filename, clean, inner_path, objection_to_new
-from .spelling import is_utf8
+from ..models import UPLOADS, is_utf8
+from .names import bad_filename, clean, inner_path, objection_to_new
 from .tree import SUFFIXES, DocumentTree
 
 # The contract lets an upload create no other kind of file.
@@ -93,6 +93,13 @@ def is_note_path(path: str) -> bool:
     top, *below = path.split("/")
     is_plain = is_utf8(path) and not _NOT_IN_PATHS.search(path)
     return top == UPLOADS and bool(below) and is_plain and {"", ".", ".."}.isdisjoint(below)
+
+
+def is_upload_path(path: str) -> bool:
+    """Whether an upload under this name would reach this very file."""
+    top, *below = path.split("/")
+    is_note = top == UPLOADS and path.lower().endswith(NEW_SUFFIXES)
+    return is_note and all(clean(name) == name for name in below)
 
 
 def check_new(tree: DocumentTree, path: str) -> None:

@@ -18,11 +18,6 @@ def caseless(text: str) -> str:
     return text.lower() if text.isascii() else composed(text).casefold()
 
 
-def is_utf8(name: str) -> bool:
-    """False for a name that holds bytes which the system could not decode."""
-    return name.isascii() or name.encode(errors="replace").decode() == name
-
-
 def is_present(path: str) -> bool:
     """As `os.path.lexists`. On Linux it raises no exception inside, so a miss is quick."""
     if sys.platform == "linux":

@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, Protocol
 
-from ..models import MAX_NOTE_BYTES, FileStamp
+from ..models import MAX_NOTE_BYTES, FileStamp, is_utf8
 from .contents import Unreadable, stamp_of, usable
 from .files import is_link
 from .ignoring import GITIGNORE, FolderRules, Rule
 from .rule_files import RuleFiles, is_recent
-from .spelling import is_utf8
 
 _WINDOWS_PATH_LIMIT = 260  # the lowest of any system, with the closing NUL
 

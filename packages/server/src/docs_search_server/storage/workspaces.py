@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable
 
 from ..errors import DocsSearchError
-from ..models import ALL, DEFAULT_LIBRARY, Access, Scope
+from ..models import ALL, DEFAULT_LIBRARY, Access, Scope, is_utf8
 from .names import objection_to_new, workspace_name
 from .settings import Settings
-from .spelling import caseless, is_utf8, real_name
+from .spelling import caseless, real_name
 from .tree import DocumentTree
 
 MAX_WORKSPACES = 2000

@@ -20,7 +20,7 @@ from waitress.task import ErrorTask, WSGITask
 from waitress.utilities import Error, InternalServerError, RequestEntityTooLarge
 
 from ..errors import DocsSearchError, internal, storage_failure
-from ..storage.edits import too_large
+from ..models import too_large
 from .context import JSON
 from .failures import body_for
 from .peers import PEER_USER, user_behind

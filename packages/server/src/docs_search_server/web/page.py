@@ -15,8 +15,7 @@ from ..library.library import Library
 from ..markdown.document import Document, skim
 from ..markdown.front_matter import values_at
 from ..markdown.sections import line_of_anchor
-from ..models import LinkTarget, Scope, Shown
-from ..storage.names import UPLOADS, clean
+from ..models import UPLOADS, LinkTarget, Scope, Shown
 from . import page_files
 from .context import library, number, options, reply, scope, signed_in_by_cookie, text
 from .render import parts
@@ -113,7 +112,7 @@ def render() -> Response:
             "anchor": document.anchors.get(anchor_line or 0),
             "part": chosen,
             "parts": len(pieces),
-            "editable": _is_editable(path),
+            "editable": library().is_editable(path),
             "deletable": path.startswith(f"{UPLOADS}/"),
         }
     )
@@ -211,10 +210,3 @@ def _version(side: str, errors: str = "strict") -> str:
         raise DocsSearchError("bad_parameter", f'Send JSON in which "{side}" is a text.')
     # JSON can hold half of a surrogate pair, and UTF-8 cannot.
     return given.encode(errors="replace").decode()
-
-
-def _is_editable(path: str) -> bool:
-    """Whether an upload under this name would reach this very file."""
-    folder, *names = path.split("/")
-    is_note = folder == UPLOADS and path.lower().endswith(".md")
-    return is_note and all(clean(name) == name for name in names)

@@ -1,7 +1,6 @@
 """A document, lists of documents, and the state of a library."""
 
 from ... import models
-from ...library.folders import category
 from ...terminal import Screen, inert
 from .common import kilobytes, labels, lines, place, workspace_note
 
@@ -27,7 +26,7 @@ def listing(screen: Screen, found: models.Listing, sort: str) -> str:
     parts = [lines(f"total: {found['total']} docs{workspace_note(found)}", "")]
     is_grouped, group = sort == "title" and "workspace" not in found, None
     for row in found["docs"]:
-        top = category(row["path"])
+        top = models.category(row["path"])
         if is_grouped and top != group:
             group = top
             parts.append(f"\n{screen.paint('bold', f'### {top}/')}\n")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from ..names import UPLOADS
+from ...models import UPLOADS
 from ..note_paths import is_note_path
 from ..spelling import caseless
 from ..tree import DocumentTree
