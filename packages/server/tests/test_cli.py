@@ -13,7 +13,7 @@ from pytest_httpserver import HTTPServer
 
 from docs_search_server import VERSION
 from docs_search_server.cli.arguments import COMMANDS, TOKEN_COMMANDS, parser
-from docs_search_server.cli.flags import LIBRARY, ROUTE, URL
+from docs_search_server.cli.flags import CONNECTION, LIBRARY, URL
 from harness import REPO, OriginalServer, clean_env, command
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX system")
@@ -516,7 +516,7 @@ def test_every_example_parses_and_every_flag_is_in_the_manual():
         for example in each.examples:
             given = vars(parser().parse_args(example.split()))
             assert given.get("action", given["command"]) == each.names[0]
-        every = (*each.flags, *LIBRARY, URL, *ROUTE)
+        every = (*each.flags, *LIBRARY, URL, *CONNECTION)
         flags = [name for flag in every for name in flag.names if name.startswith("-")]
         for word in (*each.names, *flags):
             assert re.search(rf"(`|`token |, ){word}[ `]", manual), word

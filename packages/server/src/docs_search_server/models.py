@@ -15,6 +15,7 @@ MAX_RESULTS = 50
 UPLOADS = "uploads"  # the folder of a library that holds its notes
 ALL = "all"
 DEFAULT_LIBRARY = "."  # how a list of workspaces names it; no workspace can have this name
+PROCESS_USER = "-"  # the name of a caller who writes as the user that runs this process
 IF_EXISTS = ("error", "overwrite", "keep", "append")
 
 
@@ -51,7 +52,7 @@ class DocumentId(NamedTuple):
 class Access(NamedTuple):
     """What one credential may do. In `workspaces`, "" is the default library; None is no limit."""
 
-    name: str = "-"
+    name: str = PROCESS_USER
     read_only: bool = False
     workspaces: frozenset[str] | None = None
 
@@ -76,12 +77,20 @@ class Scope(NamedTuple):
 
     @property
     def spanning(self) -> bool:
+        """Whether the workspace is `ALL`, which a reply then says. `also` does not count here."""
         return self.workspace == ALL
 
     @property
     def widened(self) -> bool:
-        """Whether rows can come from several libraries, and so must say which."""
+        """Whether rows can come from several libraries, by `ALL` or `also`, and must say which."""
         return self.spanning or bool(self.also)
+
+
+class Property(NamedTuple):
+    """A key of the front matter, and a value that it has or that its list holds."""
+
+    key: str
+    value: str
 
 
 class Filter(NamedTuple):
@@ -90,7 +99,7 @@ class Filter(NamedTuple):
     folders: tuple[str, ...] = ()
     path: str = ""
     tags: tuple[str, ...] = ()
-    where: tuple[tuple[str, str], ...] = ()  # a key of the front matter, and its value
+    where: tuple[Property, ...] = ()
     since: int | None = None  # in nanoseconds
     author: str = ""
 
@@ -112,7 +121,7 @@ class Filter(NamedTuple):
             tuple(filter(None, folders)),
             path.removeprefix("./"),
             tuple(filter(None, tags)),
-            tuple(map(_key_and_value, filter(None, where))),
+            tuple(map(_property, filter(None, where))),
             times.since(since) if since else None,
             author,
         )
@@ -121,11 +130,11 @@ class Filter(NamedTuple):
 EVERYTHING = Filter()
 
 
-def _key_and_value(condition: str) -> tuple[str, str]:
+def _property(condition: str) -> Property:
     key, _, value = (part.strip() for part in condition.partition(":"))
     if not key or not value:
         raise DocsSearchError("bad_parameter", "`where` is KEY:VALUE, as in status:accepted.")
-    return key, value
+    return Property(key, value)
 
 
 class LinkTarget(NamedTuple):

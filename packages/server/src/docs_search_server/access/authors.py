@@ -6,14 +6,14 @@ import sys
 from contextlib import suppress
 from functools import cache
 
-from ..models import Access, Author, Scope
+from ..models import PROCESS_USER, Author, Scope
 
 _MAX_AGENT_CHARS = 80
 
 
 def author_of(scope: Scope) -> Author:
     """A caller without a name is this process's own user, as on the command line."""
-    name = _login_name() if scope.access.name == Access().name else scope.access.name
+    name = _login_name() if scope.access.name == PROCESS_USER else scope.access.name
     return Author(_one_line(name), _one_line(scope.agent)[:_MAX_AGENT_CHARS])
 
 

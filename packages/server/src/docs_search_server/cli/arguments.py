@@ -9,7 +9,7 @@ from .. import VERSION
 from ..models import IF_EXISTS
 from ..terminal import inert
 from . import flags
-from .flags import Flag, flag, repeatable, strict, switch
+from .flags import Flag, flag, non_empty, repeatable, switch
 
 PROGRAM = "docs-search"
 # Left to itself, argparse imports `shutil` and measures the terminal once for each flag.
@@ -33,7 +33,7 @@ COMMANDS = (
             switch("--best", "the best answers with their passages, as on a terminal"),
             flag("-n --limit", "N", "show N hits (8); -1 shows all", type=int, default=8),
             flags.OFFSET,
-            strict("--path", "PATH", "only inside this document"),
+            non_empty("--path", "PATH", "only inside this document"),
             *flags.FILTERS,
         ),
         ("search connection pool", "s 回滚 --cat ops -n 20", "s -- --dry-run"),
@@ -43,8 +43,8 @@ COMMANDS = (
         "print a document; in a pipe, its exact text",
         (
             flag("path", "PATH", "as search or list shows it, or [[Name]]; may end in #anchor"),
-            strict("--section", "HEADING", "only this part"),
-            strict("--rev", "REV", "an earlier version, from history"),
+            non_empty("--section", "HEADING", "only this part"),
+            non_empty("--rev", "REV", "an earlier version, from history"),
             switch("--outline", "print the headings instead"),
         ),
         ("show ops/postgres.md --section Limits", "sh uploads/todo.md --rev 3f2a9c01b7de"),
@@ -73,9 +73,9 @@ COMMANDS = (
         (
             flag("file", "FILE", "a .md file, or - for standard input", type=str),
             flag("--name", "NAME", "the note's name, if not the file's"),
-            strict("--folder", "FOLDER", "a folder inside uploads/, such as team/plans"),
+            non_empty("--folder", "FOLDER", "a folder inside uploads/, such as team/plans"),
             flag("--if-exists", None, "if the name is taken", choices=IF_EXISTS, default="error"),
-            strict("--section", "HEADING", "change only this part"),
+            non_empty("--section", "HEADING", "change only this part"),
             flags.IF_REV,
         ),
         ("upload todo.md", "u - --name todo.md --if-exists append --section Today"),
@@ -85,7 +85,7 @@ COMMANDS = (
         "replace the one place in a note that has some text",
         (
             flags.PATH,
-            strict("old", "OLD", "put -- before the path if a text starts with a dash"),
+            non_empty("old", "OLD", "put -- before the path if a text starts with a dash"),
             flag("new", "NEW", "may be empty"),
             flags.IF_REV,
         ),
@@ -94,7 +94,7 @@ COMMANDS = (
     Command(
         ("move",),
         "rename a note, with its history and the links to it",
-        (flags.PATH, strict("to", "TO", "its new path, in uploads/"), flags.IF_REV),
+        (flags.PATH, non_empty("to", "TO", "its new path, in uploads/"), flags.IF_REV),
         ("move uploads/db.md uploads/ops/postgres.md",),
     ),
     Command(
@@ -104,7 +104,7 @@ COMMANDS = (
             flags.PATH,
             flags.IF_REV,
             switch("--purge", "erase its history too"),
-            strict("--rev", "REV", "with --purge, erase the deleted note that had this rev"),
+            non_empty("--rev", "REV", "with --purge, erase the deleted note that had this rev"),
         ),
         ("delete uploads/todo.md", "delete uploads/todo.md --purge"),
     ),
@@ -129,15 +129,15 @@ COMMANDS = (
         "compare two versions of a note; without flags, show its last change",
         (
             flags.PATH,
-            strict("--from", "REV", "the earlier version", dest="old_rev"),
-            strict("--to", "REV", "the later version, if not the current text", dest="new_rev"),
+            non_empty("--from", "REV", "the earlier version", dest="old_rev"),
+            non_empty("--to", "REV", "the later version, if not the current text", dest="new_rev"),
         ),
         ("diff uploads/todo.md", "diff uploads/todo.md --from 3f2a9c01b7de"),
     ),
     Command(
         ("restore",),
         "put a version of a note back, even of a deleted one",
-        (flags.PATH, strict("--rev", "REV", "from history", required=True), flags.IF_REV),
+        (flags.PATH, non_empty("--rev", "REV", "from history", required=True), flags.IF_REV),
         ("restore uploads/todo.md --rev 3f2a9c01b7de",),
     ),
     Command(
@@ -193,7 +193,7 @@ def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(PROGRAM, **_help(job, _first_examples(COMMANDS)))
     top.add_argument("--version", action="version", version=f"{PROGRAM} {VERSION}")
     commands = top.add_subparsers(title="commands", metavar="COMMAND")
-    common = _parent({"library": flags.LIBRARY, "server": (flags.URL, *flags.ROUTE)})
+    common = _parent({"library": flags.LIBRARY, "server": (flags.URL, *flags.CONNECTION)})
     _add(commands, COMMANDS, common, "command")
 
     job = "add, list or revoke the server's named tokens"

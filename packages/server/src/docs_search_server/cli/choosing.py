@@ -14,12 +14,14 @@ from .arguments import PROGRAM
 from .remote import RemoteLibrary
 
 # The attributes that argparse makes of the flags for reaching a server, such as `token_file`.
-_ROUTE_OPTIONS = [flag.names[0].removeprefix("--").replace("-", "_") for flag in flags.ROUTE]
+_CONNECTION_OPTIONS = [
+    flag.names[0].removeprefix("--").replace("-", "_") for flag in flags.CONNECTION
+]
 
 
 def open_library(given: Namespace) -> Library | RemoteLibrary:
     """A flag beats a variable. What would have no effect is an error, never dropped."""
-    route = {name: vars(given)[name] for name in _ROUTE_OPTIONS}
+    route = {name: vars(given)[name] for name in _CONNECTION_OPTIONS}
     url = given.url or (None if given.dir else os.environ.get("DOCS_SEARCH_URL"))
     if not url:
         if any(route.values()):

@@ -27,6 +27,8 @@ from .remote import RemoteLibrary
 from .render import browsing, hits, notes
 from .render.common import Answer, lines
 
+_STANDARD_INPUT = 0  # Its descriptor, since `sys.stdin` is None where the shell has closed it.
+
 
 def run(given: Namespace, screen: Screen) -> Answer:
     with open_library(given) as library:
@@ -258,7 +260,7 @@ def _destination(given: Namespace) -> tuple[str, str]:
 
 def _read(file: str) -> bytes:
     try:
-        with open(0 if file == "-" else os.path.expanduser(file), "rb") as source:
+        with open(_STANDARD_INPUT if file == "-" else os.path.expanduser(file), "rb") as source:
             return source.read(MAX_NOTE_BYTES + 1)  # The library refuses that many.
     except OSError as error:
         raise not_found(f"It cannot be read: {error.strerror}.") from error

@@ -32,13 +32,13 @@ def flag(names: str, metavar: str | None, job: str, **more: Any) -> Flag:
     return Flag(tuple(names.split()), options)
 
 
-def strict(names: str, metavar: str, job: str, **more: Any) -> Flag:
+def non_empty(names: str, metavar: str, job: str, **more: Any) -> Flag:
     """A flag that may be absent but not empty. Absent, it is None."""
     return flag(names, metavar, job, **{"type": filled, "default": None, **more})
 
 
 def repeatable(name: str, metavar: str, job: str) -> Flag:
-    return strict(name, metavar, f"{job}; may be repeated", action="append", default=[])
+    return non_empty(name, metavar, f"{job}; may be repeated", action="append", default=[])
 
 
 def switch(name: str, job: str) -> Flag:
@@ -53,9 +53,9 @@ LIBRARY = (
     switch("--follow-links", "index links that leave the folder"),
     JSON,
 )
-URL = strict("--url", "URL", "use this server instead of a folder ($DOCS_SEARCH_URL)")
-# How to reach a server. Each has the name and the meaning that it has for docs-search-mcp.
-ROUTE = (
+URL = non_empty("--url", "URL", "use this server instead of a folder ($DOCS_SEARCH_URL)")
+# How to reach the server at --url and get in. Each means what it does for docs-search-mcp.
+CONNECTION = (
     flag("--token", "TOKEN", "a Bearer token ($DOCS_SEARCH_TOKEN)"),
     flag("--token-file", "FILE", "a file that holds the token", type=str),
     flag("--user", "NAME", "a user for Basic auth ($DOCS_SEARCH_USER)"),
@@ -68,10 +68,10 @@ ROUTE = (
 
 PATH = flag("path", "PATH", "as search or list shows it")
 PREFIX = flag("--prefix", "FOLDER", "only under this folder, such as ops/db")
-SINCE = strict("--since", "WHEN", "only what changed since a date, or within 12h, 7d or 4w")
-AUTHOR = strict("--author", "NAME", "only what this author changed")
+SINCE = non_empty("--since", "WHEN", "only what changed since a date, or within 12h, 7d or 4w")
+AUTHOR = non_empty("--author", "NAME", "only what this author changed")
 OFFSET = flag("--offset", "N", "skip the first N", type=int, default=0)
-IF_REV = strict("--if-rev", "REV", "fail if the note has changed since")
+IF_REV = non_empty("--if-rev", "REV", "fail if the note has changed since")
 FILTERS = (
     flag("--cat", "NAME", "only this top folder"),
     PREFIX,

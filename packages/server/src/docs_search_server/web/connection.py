@@ -34,7 +34,7 @@ _JOINED_REPLY_BYTES = 64 * 1024
 _MAX_UNREAD_REPLY_BYTES = 1024 * 1024
 
 # Tells from a request's head alone whether the application will let its sender in.
-Screen = Callable[[WSGIEnvironment], bool]
+Screening = Callable[[WSGIEnvironment], bool]
 
 
 class _StorageFailure(Error):

@@ -11,7 +11,7 @@ from waitress.adjustments import Adjustments
 from waitress.server import TcpWSGIServer
 
 from ..models import MAX_NOTE_BYTES
-from .connection import Connection, Screen
+from .connection import Connection, Screening
 from .search_line import PATIENCE_SECONDS, SearchLine
 from .seats import Seat
 from .threads import Threads
@@ -41,7 +41,7 @@ class _Server(TcpWSGIServer):
     channel_class = Connection
     active_channels: dict[int, Connection]  # type: ignore[assignment]
 
-    def __init__(self, app: Flask, listening: socket.socket, screen: Screen, seat: Seat) -> None:
+    def __init__(self, app: Flask, listening: socket.socket, screen: Screening, seat: Seat) -> None:
         self.screen, self.seat = screen, seat
         self.max_connections = seat.share_of(MAX_CONNECTIONS)
         self.stopping = False
@@ -109,7 +109,7 @@ class _Server(TcpWSGIServer):
 
 
 class Listener:
-    def __init__(self, app: Flask, listening: socket.socket, screen: Screen, seat: Seat) -> None:
+    def __init__(self, app: Flask, listening: socket.socket, screen: Screening, seat: Seat) -> None:
         _raise_open_file_limit()
         self._server = _Server(app, listening, screen, seat)
         seat.take()
