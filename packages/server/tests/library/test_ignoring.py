@@ -34,7 +34,7 @@ def is_shown(library, path):
 
 
 def walked(tree):
-    found = Scan({}, {}, set())
+    found = Scan.empty()
     tree.scan("", found, lambda folder: None)
     return set(found.files)
 

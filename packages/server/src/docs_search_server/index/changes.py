@@ -93,7 +93,7 @@ def diff_paths(tree: DocumentTree, paths: Collection[str], catalog: Catalog) -> 
 
 
 def scanned(tree: DocumentTree, tops: Iterable[str]) -> Scan:
-    found = Scan({}, {}, set())
+    found = Scan.empty()
     for top in tops:
         tree.scan(top, found, lambda _: None)
     return found

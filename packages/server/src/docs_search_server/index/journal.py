@@ -13,7 +13,7 @@ from itertools import repeat
 from typing import Any, NamedTuple
 
 from ..models import FileStamp
-from ..storage.files import flush, open_plain, plain_file, write_whole
+from ..storage.files import open_plain, plain_file, sync_file, write_whole
 from .catalog import Outcome, Refusal
 from .records import MARSHAL_VERSION, Entry
 
@@ -88,7 +88,7 @@ def append(path: str, at: Position, commit: Commit) -> None:
         file.seek(at.offset)
         file.write(_frame(commit))
         file.flush()
-        flush(file.fileno())
+        sync_file(file.fileno())
 
 
 def replace(path: str, everything: Commit) -> None:

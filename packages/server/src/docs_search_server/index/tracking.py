@@ -165,7 +165,7 @@ class Tracker:
         return found
 
     def _scan(self, region: _Region) -> Scan:
-        found, gone = Scan({}, {}, set()), region.among(self._folders)
+        found, gone = Scan.empty(), region.among(self._folders)
         self._unwatched -= gone
 
         def entering(folder: str) -> None:

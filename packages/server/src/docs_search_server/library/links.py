@@ -67,7 +67,7 @@ class Attachments:
         return [path for path in self._by_name.get(caseless(name), ()) if self.at(path)]
 
     def _walk(self) -> None:
-        started, found = time.monotonic(), Scan({}, {}, set())
+        started, found = time.monotonic(), Scan.empty()
         self._tree.scan("", found, lambda folder: None, _ANY_NAME)
         by_name = defaultdict(list)
         for path in (*found.files, *found.skipped):

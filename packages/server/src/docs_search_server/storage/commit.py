@@ -184,7 +184,7 @@ class Committer:
             # If a power cut loses this for a single file, the next write finds the file as it is.
             if len(pending.file_changes) > 1:
                 file.flush()
-                files.flush(file.fileno())
+                files.sync_file(file.fileno())
 
     def _clear_pending(self) -> None:
         with open(self._folder.ensure(PENDING), "r+b", opener=files.open_plain) as file:

@@ -6,13 +6,13 @@ import sys
 import time
 
 from ..models import MAX_NOTE_BYTES, FileStamp
+from .files import NO_FOLLOW, NO_WAIT
 
 _SECOND = 10**9  # in nanoseconds
 # A file that changed more recently than this can change again and keep its time. FAT is coarsest.
 COARSEST_TICK_NANOSECONDS = 2 * _SECOND
-# Without O_NONBLOCK, opening a named pipe would wait for its writer.
-_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+# Without NO_WAIT, opening a named pipe would wait for its writer.
+_READ_FLAGS = os.O_RDONLY | NO_WAIT | getattr(os, "O_BINARY", 0)
 
 
 class Unreadable(Exception):
@@ -21,7 +21,7 @@ class Unreadable(Exception):
 
 def read_file(file: str, *, follow_link: bool) -> bytes:
     """Raises OSError, or `Unreadable` for what is too large or not a regular file."""
-    descriptor = os.open(file, _READ_FLAGS if follow_link else _READ_FLAGS | _NO_FOLLOW)
+    descriptor = os.open(file, _READ_FLAGS if follow_link else _READ_FLAGS | NO_FOLLOW)
     try:
         size = usable(os.fstat(descriptor)).st_size
         data = os.read(descriptor, size)

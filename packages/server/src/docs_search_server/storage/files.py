@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 TEMPORARY_NAME = re.compile(r"\.docs-search-[0-9a-f]{16}\.tmp")
-_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
-_NO_WAIT = getattr(os, "O_NONBLOCK", 0)
+NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+NO_WAIT = getattr(os, "O_NONBLOCK", 0)
 _JUNCTION_TAG = 0xA0000003  # marks Windows' other kind of link to a folder
 _LOCKED_RETRIES = 200
 _LOCKED_PAUSE_SECONDS = 0.01
@@ -59,7 +59,7 @@ def stage(
             own_as(file.fileno(), old, stat.S_IMODE(old.st_mode) & kept_bits)
         file.writelines(chunks)
         file.flush()
-        flush(file.fileno())
+        sync_file(file.fileno())
         return os.fstat(file.fileno())
 
 
@@ -100,7 +100,7 @@ def is_link(status: os.stat_result) -> bool:
 
 def open_plain(path: str, flags: int) -> int:
     """An opener for `open` that follows no link, and does not hang on a pipe."""
-    return os.open(path, flags | _NO_FOLLOW | _NO_WAIT, 0o600)
+    return os.open(path, flags | NO_FOLLOW | NO_WAIT, 0o600)
 
 
 def make_folder(path: str, mode: int = 0o777) -> None:
@@ -140,7 +140,7 @@ def retry_if_locked(change: Callable[..., None], *paths: str) -> None:
     return change(*paths)
 
 
-def flush(descriptor: int) -> None:
+def sync_file(descriptor: int) -> None:
     """Gets a file onto the disk. What is still in Python's own buffer must be flushed first."""
     os.fsync(descriptor)
     if sys.platform == "darwin":  # There, fsync stops at the drive's cache.

@@ -110,6 +110,7 @@ def _parse(file: str, text: str) -> Iterator[Rule]:
         ends_in_escape = (len(body) - len(body.rstrip("\\"))) % 2
         if not body or line.startswith("#") or ends_in_escape:
             continue
+        # git takes `***` for `**`, which crosses folders. dulwich would take it for `*`.
         pattern = re.sub(rb"(?<![^/])\*{3,}", b"**", _encoded(body.removeprefix("/")))
         try:
             regex = wildmatch.translate(pattern)

@@ -22,6 +22,9 @@ from .spelling import is_present
 _CHECKOUT_SECONDS = 10.0  # an older lock of git's was left by a crash, or waits for an editor
 _REWRITE_SECONDS = 0.5  # the time that a program gets between emptying a file and filling it
 _RETRY_SECONDS = 0.001
+# Every walk reads the rule files again, and compiling is slow. This is room for all of a large
+# repository's, and a limit on the old versions that a long-running server keeps.
+_COMPILED_FILES = 4096
 
 
 def is_recent(modified: float) -> bool:
@@ -125,6 +128,7 @@ class _GitState(NamedTuple):
     """git holds `index.lock` during a checkout, and ends it by making that file its index."""
 
     locked_at: float  # 0 if there is no lock
+    # Two states differ in this if a whole checkout came between them, whose lock neither saw.
     index_written_at: float
 
     @classmethod
@@ -163,7 +167,7 @@ def _with(rules: FolderRules, gitignore: RuleFile | None) -> FolderRules:
     return rules._replace(gitignores=(gitignore, *rules.gitignores)) if gitignore else rules
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_COMPILED_FILES)
 def _compiled(file: str, source: bytes) -> RuleFile:
     if file == DOCSIGNORE:
         try:

@@ -21,7 +21,7 @@ from .files import is_link, make_folder
 from .ignoring import DOCSIGNORE, GITIGNORE, Rule
 from .rule_files import RuleFiles
 from .spelling import real_name
-from .walk import Scan, Walk
+from .walk import PendingFolder, Scan, Walk
 
 SUFFIXES = (".md", ".markdown", ".mdx")
 
@@ -107,7 +107,7 @@ class DocumentTree:
 
     def stamp(self, path: str, suffixes: tuple[str, ...] = SUFFIXES) -> FileStamp | None:
         """The stamp of a file that belongs here, or None. Raises `Unreadable` for a skipped one."""
-        found = Scan({}, {}, set())
+        found = Scan.empty()
         if path.lower().endswith(suffixes):
             self._look_at(path, Walk(self, found, suffixes))
         if path in found.skipped:
@@ -141,7 +141,7 @@ class DocumentTree:
         if top:
             self._look_at(top, walk)
         else:
-            walk.to_enter.append(("", None))
+            walk.to_enter.append(PendingFolder("", rules_above=None))
         walk.run(entering)
         if suffixes == SUFFIXES:
             self._remember_gitignored(top, walk.left_out)

@@ -23,6 +23,15 @@ class Scan(NamedTuple):
     skipped: dict[str, str]  # with the reason
     links: set[str]  # whose targets can change with no event here
 
+    @classmethod
+    def empty(cls) -> "Scan":
+        return cls(files={}, skipped={}, links=set())
+
+
+class PendingFolder(NamedTuple):
+    path: str
+    rules_above: FolderRules | None  # None for the root
+
 
 class _Tree(Protocol):
     rules: RuleFiles
@@ -37,8 +46,7 @@ class Walk:
     def __init__(self, tree: _Tree, found: Scan, suffixes: tuple[str, ...]) -> None:
         self._tree, self._found, self._suffixes = tree, found, suffixes
         self.left_out: dict[str, Rule] = {}
-        # Each folder comes with the rules of the one above it, and the root with None.
-        self.to_enter: list[tuple[str, FolderRules | None]] = []
+        self.to_enter: list[PendingFolder] = []
 
     def run(self, entering: Callable[[str], None]) -> None:
         """Lists the folders of `to_enter` and all below. `entering` is told of each beforehand."""
@@ -64,7 +72,7 @@ class Walk:
         try:
             status = self._status(path, is_folder)
             if is_folder:
-                self.to_enter.append((path, rules))
+                self.to_enter.append(PendingFolder(path, rules))
             elif is_utf8(path):
                 self._found.files[path] = stamp_of(usable(status))
             else:

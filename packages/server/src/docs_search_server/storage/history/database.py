@@ -15,7 +15,7 @@ from contextlib import closing, contextmanager, suppress
 from urllib.parse import quote
 
 from ...errors import DocsSearchError
-from ..files import flush, open_plain
+from ..files import open_plain, sync_file
 from .folder import HISTORY_FOLDER, JOURNAL, LOCK_SECONDS, LOG, HistoryFolder, in_the_way
 
 FORMAT = 2
@@ -106,7 +106,7 @@ def wipe_journal(folder: HistoryFolder) -> None:
     with open(folder.ensure(JOURNAL), "r+b", opener=open_plain) as journal:
         journal.write(bytes(os.fstat(journal.fileno()).st_size))
         journal.flush()
-        flush(journal.fileno())
+        sync_file(journal.fileno())
 
 
 def is_full(error: sqlite3.Error) -> bool:

@@ -8,7 +8,7 @@ import re
 import sqlite3
 import stat
 
-from ..files import flush, open_plain, remove_file, sync_folder
+from ..files import open_plain, remove_file, sync_file, sync_folder
 from .folder import LOG, HistoryFolder
 
 # What the table `texts` has for such a version, in place of a list of pieces.
@@ -28,7 +28,7 @@ def store(folder: HistoryFolder, change: int, data: bytes, mode: int) -> None:
     with open(folder.ensure(name, allowed_bits=mode | 0o600), "wb", opener=open_plain) as file:
         file.write(data)
         file.flush()
-        flush(file.fileno())
+        sync_file(file.fileno())
     sync_folder(folder.path)
 
 
