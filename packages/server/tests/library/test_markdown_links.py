@@ -32,7 +32,7 @@ DOCUMENTS = [
 ]
 FILES = ["manual/media/a.png", "notes/files/b.pdf", "uploads/c.png"]
 RESOLVER = Resolver(
-    lambda key: [each for each in DOCUMENTS if key in keys_of(*each)],
+    lambda key: [each for each in DOCUMENTS if key in keys_of(each)],
     file_at=lambda path: path if path in FILES else None,
     files_named=lambda name: [path for path in FILES if posixpath.basename(path) == name],
 )
@@ -90,7 +90,7 @@ def test_a_link_leads_to(target, kind, path):
     if destination:
         assert destination.is_document == (path not in FILES)
     for known in (each for each in DOCUMENTS if each.path == path):
-        assert link_key(target, kind, source) in keys_of(*known)
+        assert link_key(target, kind, source) in keys_of(known)
 
 
 def test_links_are_found_in_every_form_but_not_in_code():
@@ -159,7 +159,7 @@ def test_links_in_front_matter_follow_a_moved_note(before, after, newline):
 
 def test_a_wiki_link_takes_the_new_file_name_although_the_old_one_is_still_the_title():
     known = Known("uploads/runbook.md", ("Steps",), "Runbook")
-    resolver = RESOLVER._replace(documents=lambda key: [known] if key in keys_of(*known) else [])
+    resolver = RESOLVER._replace(documents=lambda key: [known] if key in keys_of(known) else [])
     move = Move(known.path, "uploads/ops.md", resolver)
     assert move.relinked("[[runbook]] [[Steps]]", "uploads/x.md") == "[[ops]] [[Steps]]"
 

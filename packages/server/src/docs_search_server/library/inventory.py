@@ -186,7 +186,7 @@ class Inventory:
 
     def _add_keys(self, path: str, entry: Entry) -> None:
         if self._by_key is not None:
-            for key in keys_of(*known(path, entry)):
+            for key in keys_of(known(path, entry)):
                 self._by_key[key].append(path)
 
     def _remove(self, path: str) -> None:
@@ -196,7 +196,7 @@ class Inventory:
         for sort, order in self._orders.items():
             del order[bisect_left(order, self._key(sort, path), key=partial(self._key, sort))]
         if self._by_key is not None:
-            for key in keys_of(*known(path, entry)):
+            for key in keys_of(known(path, entry)):
                 self._by_key[key].remove(path)
                 if not self._by_key[key]:
                     del self._by_key[key]

@@ -111,7 +111,7 @@ class Linker:
         """The other documents that have a link to this one."""
         if not (entry := self._inventory.entry(path)):
             return []
-        keys = keys_of(*known(path, entry))
+        keys = keys_of(known(path, entry))
         sources = (each for each in self._citing(keys) if each.path != path)
         return sorted(each.path for each in sources if self._links_to(each, path, keys))
 

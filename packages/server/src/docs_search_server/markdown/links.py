@@ -37,9 +37,9 @@ def is_outside(address: str) -> bool:
     return _OUTSIDE.match(address) is not None
 
 
-def keys_of(path: str, aliases: Iterable[str] = (), title: str = "") -> set[str]:
+def keys_of(known: Known) -> set[str]:
     """A link can lead to a document only if its `link_key` is among these."""
-    names = [name for name in (path, *aliases, title) if name]
+    names = [name for name in (known.path, *known.aliases, known.title) if name]
     folders = [posixpath.dirname(name) for name in names if _key(name) in _FOLDER_KEYS]
     return {_key(name) for name in names + folders}
 

@@ -76,7 +76,7 @@ class Move:
         _, aliases, title = next(known, Known(old))
         # A title that was only the file's name does not move with it.
         self._moved = Known(new, aliases, "" if title == posixpath.basename(old) else title)
-        self._lost_keys = keys_of(old) - keys_of(new)
+        self._lost_keys = keys_of(Known(old)) - keys_of(Known(new))
         self._after = before._replace(documents=self._documents_after)
 
     def relinked(self, text: str, source: str) -> str:
@@ -111,7 +111,7 @@ class Move:
 
     def _documents_after(self, key: str) -> list[Known]:
         others = [each for each in self._before.documents(key) if each.path != self._old]
-        return [*others, self._moved] if key in keys_of(*self._moved) else others
+        return [*others, self._moved] if key in keys_of(self._moved) else others
 
     def _new_name(self, target: str, kind: LinkKind, source: str) -> str | None:
         """What the target's path or name must become, or None if it can stay."""
