@@ -101,9 +101,12 @@ def test_dripping_probe_ends_at_the_time_limit(wire, run):
     assert "Timed out" in run("--url", server.url, "--timeout", 0.3, status=1)
 
 
-def test_tools_are_listed_while_the_server_builds_its_first_index(wire, agent):
+@pytest.mark.parametrize("is_limited", [False, True], ids=["any token", "one for a workspace"])
+def test_tools_are_listed_while_the_server_builds_its_first_index(wire, agent, is_limited):
     def indexing(handler):
-        if handler.path == "/api/about":
+        if handler.path == "/api/about" and is_limited:
+            handler.reply({"error": "workspace not allowed", "code": "forbidden_workspace"})
+        elif handler.path.startswith("/api/about"):
             handler.reply({"version": "2.1.0", "features": ["best"], "read_only": False})
         else:
             drip(OK + b"X-Slow:")(handler)

@@ -48,7 +48,7 @@ def test_what_the_server_cannot_honour_is_refused_and_not_sent(fake, agent):
         ("write", {"filename": "a.md", "restore": "1"}, "changes"),
     ]:
         assert f"lacks the `{feature}` feature" in proxy.error(tool, **arguments)
-    assert len(fake.log) == 1
+    assert [request.path for request, _ in fake.log] == ["/api/about", "/api/stats"]
 
 
 def test_section_write_is_refused_once_the_server_is_downgraded(fake, agent):
@@ -75,7 +75,7 @@ def test_bad_arguments_are_named_and_not_sent(fake, agent):
         ("delete", {"path": "uploads/a.md", "purge": "maybe"}, "purge must be of type boolean"),
     ]:
         assert cause in proxy.error(tool, **arguments)
-    assert len(fake.log) == 1
+    assert [request.path for request, _ in fake.log] == ["/api/about", "/api/stats"]
 
 
 def test_loose_values_are_understood_and_text_stays_text(fake, agent):

@@ -1,7 +1,6 @@
 """Calls a server's endpoints: reads are retried once, writes never."""
 
 import time
-from contextlib import suppress
 
 from ..contract import EVERY_WORKSPACE, Abilities, ApiRequest, Json, off_contract
 from ..errors import Failure, NoAnswer, Refused
@@ -37,10 +36,13 @@ class Api:
             if not failure.transient:
                 raise
         else:
-            with suppress(Failure):  # If more is wrong than the route, stats fails too.
+            try:
                 about = read_reply(response, self.route, request)
                 if isinstance(about.get("features"), list):
                     return Abilities.of(about)
+            except Failure as failure:  # If more is wrong than the route, stats fails too.
+                if _lacks_default_library(failure, workspace):
+                    return self.abilities(EVERY_WORKSPACE, deadline)
         return Abilities.of(self.probe(workspace, deadline))
 
     def probe(self, workspace: str | None, deadline: Deadline) -> Json:
@@ -48,9 +50,8 @@ class Api:
         try:
             stats = self.send(ApiRequest.of("stats", {"ws": workspace}), deadline)
         except Refused as refusal:
-            if refusal.code != "forbidden_workspace" or workspace:
+            if not _lacks_default_library(refusal, workspace):
                 raise
-            # A token kept out of the default library can still serve calls that name a workspace.
             return self.probe(EVERY_WORKSPACE, deadline)
         if not isinstance(stats.get("count"), int):
             raise off_contract("count")
@@ -61,3 +62,8 @@ class Api:
 
     def _send_once(self, request: ApiRequest, deadline: Deadline) -> Json:
         return read_reply(self._transport.exchange(request, deadline), self.route, request)
+
+
+def _lacks_default_library(failure: Failure, workspace: str | None) -> bool:
+    """A token kept out of the default library can still serve calls that name a workspace."""
+    return isinstance(failure, Refused) and failure.code == "forbidden_workspace" and not workspace

@@ -161,8 +161,7 @@ class Library:
     @_explained
     def about(self, scope: Scope) -> models.About:
         """Unlike `stats`, it does not wait for the index."""
-        if scope.workspace:  # A token that lacks the default library may ask too.
-            self._catalogs.trees(scope)  # This refuses a workspace that the caller cannot use.
+        self._catalogs.trees(scope)  # This refuses a workspace that the caller cannot use.
         read_only = scope.access.read_only
         return {"version": VERSION, "features": list(self.features), "read_only": read_only}
 
