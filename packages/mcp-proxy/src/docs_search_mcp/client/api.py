@@ -2,8 +2,8 @@
 
 import time
 
-from ..contract import EVERY_WORKSPACE, ApiRequest, Json, off_contract
-from ..errors import NoAnswer, Refused
+from ..contract import EVERY_WORKSPACE, Abilities, ApiRequest, Json, off_contract
+from ..errors import Failure, NoAnswer, Refused
 from .deadline import Deadline
 from .replies import read_reply
 from .route import Route
@@ -27,14 +27,31 @@ class Api:
         time.sleep(RETRY_PAUSE)
         return self._send_once(request, deadline)
 
+    def abilities(self, workspace: str | None, deadline: Deadline) -> Abilities:
+        """Asks `about` first, since stats waits for the index. Not every server has that route."""
+        request = ApiRequest.of("about", {"ws": workspace})
+        try:
+            response = self._transport.exchange(request, deadline)
+        except NoAnswer as failure:
+            if not failure.transient:
+                raise
+        else:
+            try:
+                about = read_reply(response, self.route, request)
+                if isinstance(about.get("features"), list):
+                    return Abilities.of(about)
+            except Failure as failure:  # If more is wrong than the route, stats fails too.
+                if _lacks_default_library(failure, workspace):
+                    return self.abilities(EVERY_WORKSPACE, deadline)
+        return Abilities.of(self.probe(workspace, deadline))
+
     def probe(self, workspace: str | None, deadline: Deadline) -> Json:
         """The server's stats, proving that it is there and takes our credentials."""
         try:
             stats = self.send(ApiRequest.of("stats", {"ws": workspace}), deadline)
         except Refused as refusal:
-            if refusal.code != "forbidden_workspace" or workspace:
+            if not _lacks_default_library(refusal, workspace):
                 raise
-            # A token kept out of the default library can still serve calls that name a workspace.
             return self.probe(EVERY_WORKSPACE, deadline)
         if not isinstance(stats.get("count"), int):
             raise off_contract("count")
@@ -45,3 +62,8 @@ class Api:
 
     def _send_once(self, request: ApiRequest, deadline: Deadline) -> Json:
         return read_reply(self._transport.exchange(request, deadline), self.route, request)
+
+
+def _lacks_default_library(failure: Failure, workspace: str | None) -> bool:
+    """A token kept out of the default library can still serve calls that name a workspace."""
+    return isinstance(failure, Refused) and failure.code == "forbidden_workspace" and not workspace

@@ -9,15 +9,25 @@ from itertools import pairwise
 
 from ..errors import DocsSearchError, not_found
 from ..library.library import Library
-from ..models import ALL, MAX_NOTE_BYTES, MAX_RESULTS, Filter, Found, Scope, SearchOptions
-from ..storage.names import UPLOADS
-from ..storage.spelling import is_utf8
+from ..models import (
+    ALL,
+    MAX_NOTE_BYTES,
+    MAX_RESULTS,
+    UPLOADS,
+    Filter,
+    Found,
+    Scope,
+    SearchOptions,
+    is_utf8,
+)
 from ..terminal import Screen, complain
 from .arguments import PROGRAM
 from .choosing import check_folder, open_library
 from .remote import RemoteLibrary
 from .render import browsing, hits, notes
 from .render.common import Answer, lines
+
+_STANDARD_INPUT = 0  # Its descriptor, since `sys.stdin` is None where the shell has closed it.
 
 
 def run(given: Namespace, screen: Screen) -> Answer:
@@ -132,7 +142,11 @@ class _Commands:
     def delete(self) -> Answer:
         given = self._given
         deleted = self._library.delete(
-            self._scope, given.path, if_rev=given.if_rev or "", purge=given.purge
+            self._scope,
+            given.path,
+            if_rev=given.if_rev or "",
+            purge=given.purge,
+            rev=given.rev or "",
         )
         return Answer(deleted, notes.deleted(deleted))
 
@@ -246,7 +260,7 @@ def _destination(given: Namespace) -> tuple[str, str]:
 
 def _read(file: str) -> bytes:
     try:
-        with open(0 if file == "-" else os.path.expanduser(file), "rb") as source:
+        with open(_STANDARD_INPUT if file == "-" else os.path.expanduser(file), "rb") as source:
             return source.read(MAX_NOTE_BYTES + 1)  # The library refuses that many.
     except OSError as error:
         raise not_found(f"It cannot be read: {error.strerror}.") from error

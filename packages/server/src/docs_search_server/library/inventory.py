@@ -15,7 +15,8 @@ from typing import NamedTuple
 from ..index import labels
 from ..index.records import Entry
 from ..markdown.links import Known, keys_of
-from .folders import Folder, Totals, category
+from ..models import category
+from .folders import Folder, Totals
 
 SORTS = ("title", "updated")
 _MANY_CHANGES = 2000  # past this, sorting anew is faster than placing each document
@@ -185,7 +186,7 @@ class Inventory:
 
     def _add_keys(self, path: str, entry: Entry) -> None:
         if self._by_key is not None:
-            for key in keys_of(*known(path, entry)):
+            for key in keys_of(known(path, entry)):
                 self._by_key[key].append(path)
 
     def _remove(self, path: str) -> None:
@@ -195,7 +196,7 @@ class Inventory:
         for sort, order in self._orders.items():
             del order[bisect_left(order, self._key(sort, path), key=partial(self._key, sort))]
         if self._by_key is not None:
-            for key in keys_of(*known(path, entry)):
+            for key in keys_of(known(path, entry)):
                 self._by_key[key].remove(path)
                 if not self._by_key[key]:
                     del self._by_key[key]

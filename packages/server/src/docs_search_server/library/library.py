@@ -9,14 +9,14 @@ from contextlib import suppress
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, ParamSpec, Self, TypeVar
 
-from .. import features, models
+from .. import VERSION, features, models
 from ..errors import DocsSearchError, storage_failure
 from ..index.background import Background
 from ..index.changes import Progress
 from ..index.engine import DamagedIndex
 from ..index.indexer import Indexer
 from ..models import ALL, EVERYTHING, Filter, LinkTarget, Scope
-from ..storage import edits
+from ..storage import edits, note_paths
 from ..storage.contents import Unreadable
 from ..storage.files import make_folder
 from ..storage.history.folder import HistoryFolder
@@ -158,6 +158,13 @@ class Library:
             stats["meaning"] = self._meaning.stats(self._catalogs.trees(scope))
         return stats
 
+    @_explained
+    def about(self, scope: Scope) -> models.About:
+        """Unlike `stats`, it does not wait for the index."""
+        self._catalogs.trees(scope)  # This refuses a workspace that the caller cannot use.
+        read_only = scope.access.read_only
+        return {"version": VERSION, "features": list(self.features), "read_only": read_only}
+
     # One document.
 
     @_explained
@@ -196,14 +203,20 @@ class Library:
         """Whether a document at `path` is in an Obsidian vault."""
         return self._catalogs.linker(scope).resolver.in_vault(path)
 
+    @_explained
     def locate(self, scope: Scope, path: str) -> str:
         """Where a document is on this machine."""
         return self._workspaces.one(scope).full(self.show(scope, path)["path"])
 
+    @_explained
     def folder(self, scope: Scope) -> str:
         return self._workspaces.one(scope).root
 
     # Writing notes.
+
+    def is_editable(self, path: str) -> bool:
+        """Whether a document can be saved again under its own path, rights aside."""
+        return note_paths.is_upload_path(path)
 
     @_explained
     def check_may_write(self, scope: Scope) -> None:

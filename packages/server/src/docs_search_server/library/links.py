@@ -67,7 +67,7 @@ class Attachments:
         return [path for path in self._by_name.get(caseless(name), ()) if self.at(path)]
 
     def _walk(self) -> None:
-        started, found = time.monotonic(), Scan({}, {}, set())
+        started, found = time.monotonic(), Scan.empty()
         self._tree.scan("", found, lambda folder: None, _ANY_NAME)
         by_name = defaultdict(list)
         for path in (*found.files, *found.skipped):
@@ -111,7 +111,7 @@ class Linker:
         """The other documents that have a link to this one."""
         if not (entry := self._inventory.entry(path)):
             return []
-        keys = keys_of(*known(path, entry))
+        keys = keys_of(known(path, entry))
         sources = (each for each in self._citing(keys) if each.path != path)
         return sorted(each.path for each in sources if self._links_to(each, path, keys))
 

@@ -20,7 +20,7 @@ from waitress.task import ErrorTask, WSGITask
 from waitress.utilities import Error, InternalServerError, RequestEntityTooLarge
 
 from ..errors import DocsSearchError, internal, storage_failure
-from ..storage.edits import too_large
+from ..models import too_large
 from .context import JSON
 from .failures import body_for
 from .peers import PEER_USER, user_behind
@@ -34,7 +34,7 @@ _JOINED_REPLY_BYTES = 64 * 1024
 _MAX_UNREAD_REPLY_BYTES = 1024 * 1024
 
 # Tells from a request's head alone whether the application will let its sender in.
-Screen = Callable[[WSGIEnvironment], bool]
+Screening = Callable[[WSGIEnvironment], bool]
 
 
 class _StorageFailure(Error):
