@@ -20,6 +20,11 @@ def stats() -> Response:
     return reply(library().stats(scope()))
 
 
+@api.get("/api/about")
+def about() -> Response:
+    return reply(library().about(scope()))
+
+
 @api.get("/api/search")
 def search() -> Response:
     options = SearchOptions(

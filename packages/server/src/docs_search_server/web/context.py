@@ -88,7 +88,7 @@ def texts(name: str) -> list[str]:
 
 
 def number(name: str) -> int | None:
-    """None for what is not a number, which then counts as absent, as in the original."""
+    """None for what is not a number, as 1.5.0 ignored that. All negative numbers mean the same."""
     try:
         return min(max(int(given), -1), _LARGEST_NUMBER) if (given := text(name)) else None
     except ValueError:

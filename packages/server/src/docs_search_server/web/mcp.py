@@ -1,4 +1,4 @@
-"""Serves the proxy's five tools at /mcp, as the caller, and what a proxy needs to list them itself.
+"""Serves the proxy's five tools at /mcp, as the caller.
 
 A tool's requests go straight to the API's views in the caller's own thread. They take no second
 place among the running requests, so a server full of MCP calls does not wait on itself.
@@ -15,18 +15,13 @@ from werkzeug.exceptions import UnsupportedMediaType
 from ..errors import DocsSearchError
 from ..models import Access
 from ..proxy_package import ApiCall, answer_mcp
-from .context import MCP_PATH, current_call, library, reply, scope, texts
+from .context import MCP_PATH, current_call, library, scope, texts
 from .failures import explained
 
 mcp = Blueprint("mcp", __name__)
 
 # With no charset, since some clients compare the whole header.
 _JSON = "application/json"
-
-
-@mcp.get("/api/about")
-def about() -> Response:
-    return reply(library().about(scope()))
 
 
 @mcp.post(MCP_PATH)
@@ -69,5 +64,5 @@ def _call_api(access: Access, call: ApiCall) -> dict[str, Any]:
             response = current_app.make_response(current_app.dispatch_request())
         except Exception as error:
             return explained(error).reply()
-    parsed: dict[str, Any] = orjson.loads(response.get_data())
-    return parsed
+    reply: dict[str, Any] = orjson.loads(response.get_data())
+    return reply
