@@ -1,6 +1,7 @@
 """Who changed what, and getting any version back."""
 
 import getpass
+import os
 import random
 import shutil
 import subprocess
@@ -116,6 +117,19 @@ def test_authors_outlast_a_copy_of_the_library(write, open_library, tmp_path):
     shutil.copytree(tmp_path / "docs", tmp_path / "copy", copy_function=shutil.copyfile)
     tree = open_library("copy")._workspaces.one(HERE)
     assert authorship.last_changed_by(tree, "EDITOR") == {NOTE}
+
+
+def test_a_copied_note_is_read_for_its_author_only_when_it_changes(
+    put, write, library, monkeypatch
+):
+    write("one", by=EDITOR)
+    hashed, rev_of = [], authorship.rev_of
+    monkeypatch.setattr(authorship, "rev_of", lambda data: hashed.append(data) or rev_of(data))
+    for seconds, (text, author) in enumerate([("one", "editor"), ("two", None)]):
+        os.utime(put(NOTE, text), (0, seconds))
+        for _ in range(3):
+            assert library.search(HERE, text)["results"][0].get("author") == author
+    assert hashed == [b"one", b"two"]
 
 
 def test_the_feed_ignores_the_case_of_any_authors_name(write, library):

@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 from ..errors import DocsSearchError
 from ..index.records import Entry
 from ..index.snapshot import Snapshot
-from ..models import UPLOADS, Author, DocumentId, Filter, Hit, Listed
+from ..models import UPLOADS, Author, DocumentId, FileStamp, Filter, Hit, Listed
 from ..search.request import Selection
 from ..storage.contents import Unreadable, stamp_of
 from ..storage.files import plain_file
@@ -25,7 +25,14 @@ if TYPE_CHECKING:
 
 Trees = Mapping[str, DocumentTree]  # by workspace
 
+
+class _Rev(NamedTuple):
+    stamp: FileStamp
+    rev: str
+
+
 _last_changes: WeakKeyDictionary[DocumentTree, "LastChanges"] = WeakKeyDictionary()
+_revs: WeakKeyDictionary[DocumentTree, dict[str, _Rev]] = WeakKeyDictionary()  # by path
 
 
 def selection(snapshot: Snapshot, trees: Trees, wanted: Filter) -> Selection:
@@ -110,5 +117,13 @@ def _is_as_left(tree: DocumentTree, last: "Change", catalog: Mapping[str, Entry]
             stamp = stamp_of(status) if status else None
         if stamp and stamp.size == last.size:
             # A copy of the library, or a checkout, has other times. Then the text decides.
-            return stamp.modified == last.modified or rev_of(tree.read_bytes(last.path)) == last.rev
+            return stamp.modified == last.modified or _rev_at(tree, last.path, stamp) == last.rev
     return False
+
+
+def _rev_at(tree: DocumentTree, path: str, stamp: FileStamp) -> str:
+    """Reads a file once, and not for every search that finds it."""
+    known = _revs.setdefault(tree, {})
+    if not (found := known.get(path)) or found.stamp != stamp:
+        found = known[path] = _Rev(stamp, rev_of(tree.read_bytes(path)))
+    return found.rev
