@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .inventory import Inventory
 
 Trees = Mapping[str, DocumentTree]  # by workspace
+_NOTES = f"{UPLOADS}/"
 
 
 class _Rev(NamedTuple):
@@ -50,7 +51,8 @@ def sign(snapshot: Snapshot, trees: Trees, rows: Iterable[Hit | Listed]) -> None
     """Adds `author` to each row that has one. Rows of a single library need no `ws`."""
     by_workspace: defaultdict[str, dict[str, Hit | Listed]] = defaultdict(dict)
     for row in rows:
-        by_workspace[row.get("ws", next(iter(trees)))][row["path"]] = row
+        if row["path"].startswith(_NOTES):
+            by_workspace[row.get("ws", next(iter(trees)))][row["path"]] = row
     for name, by_path in by_workspace.items():
         for path, author in authors(trees[name], by_path, snapshot.entries(name)).items():
             by_path[path]["author"] = author.name
@@ -74,7 +76,7 @@ def authors(
 
     A fresh `catalog` of the library saves a look at each file.
     """
-    if not (notes := [path for path in paths if path.startswith(f"{UPLOADS}/")]):
+    if not (notes := [path for path in paths if path.startswith(_NOTES)]):
         return {}
     known = _last_changes_of(tree)
     with suppress(OSError, DocsSearchError):

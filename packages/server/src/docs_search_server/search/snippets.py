@@ -174,19 +174,23 @@ def _best_match(haystack: bytes, needles: list[bytes]) -> tuple[int, int]:
         all_near = _NEAR_KEYWORD * len(others)
         if best_score >= all_near:
             break
-        end = 0
+        end, has_spaces = 0, anchor[:1].isascii()
         for tried in range(_MAX_TRIES):
             if (at := find(haystack, anchor, end)) < 0:
                 break
             end = at + len(anchor)
-            window = haystack[max(at - _NEAR_BYTES, 0) : end + _NEAR_BYTES]
-            score = _NEAR_KEYWORD * (len(others) - [*map(window.find, others)].count(-1))
+            start, stop = at - _NEAR_BYTES if at > _NEAR_BYTES else 0, end + _NEAR_BYTES
+            score = 0
+            for other in others:
+                if haystack.find(other, start, stop) >= 0:
+                    score += _NEAR_KEYWORD
             if score + _NICEST > best_score:
                 is_joined = haystack[at - 1 : at].isalnum() or haystack[end : end + 1].isalnum()
-                if not is_joined or not anchor[:1].isascii():
+                if not (is_joined and has_spaces):
                     score += _WHOLE_WORD
                 # A link to an anchor is most likely in a table of contents.
-                if at >= prose_start and b"](#" not in window:
+                may_win = score + _IN_PROSE > best_score
+                if may_win and at >= prose_start and haystack.find(b"](#", start, stop) < 0:
                     score += _IN_PROSE
                 if score > best_score:
                     best, best_score = at, score
