@@ -143,6 +143,15 @@ def test_a_name_finds_the_place_that_defines_it(put, best, definition):
         assert "How long old data is kept." in top["text"]
 
 
+@pytest.mark.parametrize("heading", ["# FAQ\n\n## {}", "# {}"], ids=["heading", "title"])
+@pytest.mark.parametrize("question", ["How do we rotate the keys?", "如何轮换密钥？"])
+def test_a_question_finds_the_heading_that_asks_it(put, best, heading, question):
+    put("faq.md", f"{heading.format(question)}\n\nRun the job.\n\n## More\n\n{FILLER * 30}")
+    for number in range(5):
+        put(f"keys-{number}.md", "# Rotate keys 轮换密钥\n\nKeys rotate. 轮换密钥。" * 3)
+    assert texts(best(question)[:1])[0] == "Run the job."
+
+
 @pytest.mark.parametrize("name", ["K8s", "which", "容器编排"])
 def test_an_alias_counts_as_a_name(put, ranked, name):
     put("a.md", f"---\naliases: [{name}]\n---\n# Cluster notes\n\n{FILLER * 9}")

@@ -139,7 +139,7 @@ def _whole_name_clauses(intent: Intent) -> list[Query]:
         queries.scoring(queries.term(DOCUMENT_DEFINES, label), share * intent.weight)
         for label, share in intent.definitions()
     ]
-    if intent.name and not intent.is_question:
+    if intent.name:
         named = queries.term(NAME, intent.name)
         found.append(queries.scoring(named, WEIGHTS.is_the_name * intent.weight))
     return found

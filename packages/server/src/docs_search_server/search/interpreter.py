@@ -84,8 +84,8 @@ class _Interpreter:
         known = sum(concept.weight for concept in concepts.values())
         share = known / (known + unknown * rarity(1, self._documents)) if known else 0
         name, subjects = labels.name(self._query), self._subjects(typed, concepts)
-        if name and not self._is_question:
-            subjects[name] = 1
+        if name:
+            subjects[name] = WEIGHTS.asked_by_heading if self._is_question else 1
         is_plain = not any(is_unspaced(word) or _CODE_NAME.search(word) for word in typed)
         return Intent(
             concepts=list(concepts.values()),

@@ -49,6 +49,8 @@ class Weights:
     """Its title and path have them all, and the query is not a question."""
     defines: float = 2.0
     """One of its headings is the query. The passage under that heading gains this too."""
+    asked_by_heading: float = 3.0
+    """A factor on that for a question, which no heading repeats word for word by chance."""
     introduces: float = 1.5
     """A list item, row or paragraph opens with the query, which is a name."""
     exact: float = 0.1
