@@ -147,3 +147,37 @@ def test_no_secret_of_ours_or_of_another_server_is_shown(machine, flags, args):
     assert ran.code == 0
     assert "hunter2" not in ran.said
     assert ("***" in ran.out) == (flags != ["--list"])
+
+
+@pytest.mark.parametrize(("url", "stays"), [("other:1", False), ("http://old:1/", True)])
+@pytest.mark.parametrize(
+    ("agent", "name", "text"),
+    [
+        (
+            "cursor",
+            ".cursor/mcp.json",
+            '{"mcpServers": {"docs-search": {"command": "docs-search-mcp", "env": {"MINE": "kept", '
+            '"DOCS_SEARCH_URL": "old:1", "DOCS_SEARCH_TOKEN": "hunter2"}}}}',
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            '[mcp_servers.docs-search]\ncommand = "docs-search-mcp"\nargs = ["--url", "old:1"]\n'
+            'cwd = "kept"\nenv.DOCS_SEARCH_USER = "u"\nenv.DOCS_SEARCH_PASSWORD = "hunter2"\n',
+        ),
+        (
+            "goose",
+            ".config/goose/config.yaml",
+            "extensions:\n  docs-search:\n    cmd: docs-search-mcp\n    args: [--url, 'old:1']\n"
+            "    description: kept\n    envs:\n      DOCS_SEARCH_TOKEN: hunter2\n",
+        ),
+    ],
+    ids=["json", "toml", "yaml"],
+)
+def test_credentials_in_an_entrys_variables_go_to_no_other_server(
+    machine, agent, name, text, url, stays
+):
+    machine.write(name, text)
+    assert machine.install(agent, "--force", url=url).statuses == {agent: "replaced"}
+    assert ("hunter2" in machine.read(name)) == stays
+    assert "kept" in machine.read(name)

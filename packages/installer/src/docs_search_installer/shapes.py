@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from docs_search_installer.endpoint import TOKEN_VARIABLE, Endpoint
+from docs_search_installer.endpoint import TOKEN_VARIABLE, Endpoint, server_address
 from docs_search_installer.formats.document import Document
 from docs_search_installer.formats.values import Route, lookup, nested, replaced
 from docs_search_installer.launch import Launch
@@ -32,6 +32,8 @@ _COMMAND_FIELDS = {
     *("env", "envs", "environment", "envFile", "env_vars", "env_keys"),
 }
 _TRANSPORT_NAMING_FIELDS = {"type", "transport", "transportType"}
+# The proxy sends these to whichever server its command line names.
+_CREDENTIAL_VARIABLES = {TOKEN_VARIABLE, "DOCS_SEARCH_USER", "DOCS_SEARCH_PASSWORD"}
 
 
 @dataclass(frozen=True)
@@ -112,12 +114,11 @@ class Keyed:
         if not isinstance(entry, dict):
             return self.new(wanted)
         found, body = self.read(entry), self._body(entry)
-        is_same_server = (
-            isinstance(found, Endpoint)
-            and isinstance(wanted, Endpoint)
-            and found.server == wanted.server
-        )
-        if not is_same_server:
+        is_same_server = _server_of(found) == _server_of(wanted)
+        if not is_same_server and (env := self._env(body)):
+            body = body | {self.env: _without(env, _CREDENTIAL_VARIABLES)}
+        stays_on_http = isinstance(found, Endpoint) and isinstance(wanted, Endpoint)
+        if not (is_same_server and stays_on_http):
             entry, body = _without_remote_fields(entry), _without_remote_fields(body)
             if isinstance(wanted, Endpoint):
                 body = _without(body, _COMMAND_FIELDS)
@@ -212,6 +213,11 @@ class Patched(Listed):
     def _blank(self) -> dict[str, Any]:
         plugin = "@deepseek-ai/dsh-mcp-client"
         return {"id": f"mcp-{NAME}", "name": plugin, "config": {"serverName": NAME}}
+
+
+def _server_of(entry: Launch | Endpoint) -> str:
+    """For comparing only: an entry that names no server gives a text that is no address."""
+    return entry.server if isinstance(entry, Endpoint) else server_address(entry.target)
 
 
 def _positions(data: Any, route: Route) -> list[Route]:
