@@ -181,3 +181,13 @@ def test_credentials_in_an_entrys_variables_go_to_no_other_server(
     assert machine.install(agent, "--force", url=url).statuses == {agent: "replaced"}
     assert ("hunter2" in machine.read(name)) == stays
     assert "kept" in machine.read(name)
+
+
+@pytest.mark.parametrize(
+    "url", ["https://h/mcp?user=me@corp&key=hunter2", "https://u:hunter2?x@h/mcp"]
+)
+def test_an_address_with_a_question_mark_before_an_at_sign_shows_no_secret(machine, url):
+    machine.write(".cursor/mcp.json", json.dumps({"mcpServers": {"docs-search": {"url": url}}}))
+    ran = machine.run("--list")
+    assert "configured" in ran.out
+    assert "hunter2" not in ran.said

@@ -74,4 +74,7 @@ class Launch:
 
 def without_credentials(address: str) -> str:
     """`address` less its user, password and query."""
+    # A `?` before an `@` is in a password or starts a query, so either side may be secret.
+    if "@" in address.partition("?")[2]:
+        return re.sub(r"^(\w+://)?.+", r"\1***", address, flags=re.DOTALL)
     return re.sub(r"^(\w+://)?.*@|\?.*", r"\1", address, flags=re.DOTALL)
