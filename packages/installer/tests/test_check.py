@@ -79,6 +79,7 @@ def test_the_command_line_reaches_the_server_with_the_token_that_was_saved(machi
     [
         ({"status": 404}, "serves no MCP"),
         ({"status": 302, "headers": {"Location": "/elsewhere"}}, "redirects to /elsewhere"),
+        ({"status": 302, "headers": {"Location": "/login?ticket=t"}}, "redirects to /login. Give"),
         ({"status": 401, "response_data": '{"detail": "not hunter2"}'}, "not ***"),
         ({"response_data": "<html>Sign in</html>"}, "listed no docs_search tool"),
         ({"response_data": '{"id": "tools", "result": {"tools": 5}}'}, "listed no docs_search"),

@@ -19,7 +19,7 @@ from docs_search_installer.endpoint import Endpoint
 from docs_search_installer.errors import AuthError, InstallError, WorkspaceError
 from docs_search_installer.formats.values import lookup
 from docs_search_installer.host import Host
-from docs_search_installer.launch import Launch
+from docs_search_installer.launch import Launch, without_credentials
 
 # A folder's first search waits for its first index, to which the proxy gives two minutes.
 _COMMAND_SECONDS = 150
@@ -129,7 +129,8 @@ def _post(url: str, message: str, token: str | None) -> Any:
 def _explain(refusal: urllib.error.HTTPError) -> str:
     answered = f"answered HTTP {refusal.code}"
     if moved := refusal.headers.get("Location"):
-        return f"{answered}, and redirects to {moved}. Give the server's final address."
+        target = without_credentials(moved)  # A login page's address can carry a ticket.
+        return f"{answered}, and redirects to {target}. Give the server's final address."
     body = None
     with contextlib.suppress(OSError, http.client.HTTPException):
         body = _parsed(refusal.read(_LONGEST_REPLY))
