@@ -191,3 +191,10 @@ def test_an_address_with_a_question_mark_before_an_at_sign_shows_no_secret(machi
     ran = machine.run("--list")
     assert "configured" in ran.out
     assert "hunter2" not in ran.said
+
+
+def test_a_server_is_recorded_although_its_path_prefix_needs_escapes(machine):
+    machine.install("cursor", url="h:1/文档", DOCS_SEARCH_TOKEN=SECRET)
+    assert json.loads(machine.read(".docs-search/servers.json")) == {
+        "http://h:1/%E6%96%87%E6%A1%A3": {"token-file": str(secret_file(machine))}
+    }

@@ -18,6 +18,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
 from docs_search_installer.connection import Connection
 from docs_search_installer.disk import explained, is_link, read_text, remove, write_text
@@ -41,8 +42,9 @@ class _Text:
         return self.text is None or word in self.text
 
     def names(self, server: str) -> bool:
-        # A command line holds the address as it was typed, perhaps without its scheme.
-        return self.has(server.partition("://")[2])
+        # A command line holds the address as it was typed, perhaps without scheme or escapes.
+        address = server.partition("://")[2]
+        return self.has(address) or self.has(unquote(address))
 
 
 class Vault:
