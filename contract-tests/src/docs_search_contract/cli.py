@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -25,10 +26,11 @@ exit status: 0 if no rule failed, 1 if one did, 2 if the suite could not run"""
 
 
 def main(argv: list[str] | None = None) -> int:
-    flags = _parser().parse_args(argv)
+    flags, unknown = _parser().parse_known_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        _refuse_unknown(unknown)
         report = _check(flags)
     except (CannotRun, KeyboardInterrupt) as error:
         print(f"docs-search-contract: {printable(str(error)) or 'stopped'}", file=sys.stderr)
@@ -45,11 +47,22 @@ def _parser() -> argparse.ArgumentParser:
         description="Check, rule by rule, that a server keeps the docs-search HTTP contract.",
         epilog=EPILOG,
         formatter_class=argparse.RawDescriptionHelpFormatter,
+        # The error for an ambiguous abbreviation would repeat its value, which may be a secret.
+        allow_abbrev=False,
     )
     add_flags(parser.add_argument)
     parser.add_argument("--junitxml", metavar="FILE", type=Path, help="also write JUnit XML")
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     return parser
+
+
+def _refuse_unknown(arguments: list[str]) -> None:
+    """Unlike argparse, this names only the flag: the value of a mistyped --token is a secret."""
+    if not arguments:
+        return
+    if flag := re.match(r"--[-a-z]+", arguments[0]):
+        raise CannotRun(f"unknown flag {flag[0]}. See --help")
+    raise CannotRun("the command line has a stray word. Put a value with spaces in quotes")
 
 
 def _check(flags: argparse.Namespace) -> Report:
