@@ -19,7 +19,7 @@ TRIAL_SEARCH = {"query": "docs"}
 
 
 def diagnose(settings: Settings) -> Iterator[tuple[str, str]]:
-    """Yields each finding when it is known, so that those before a failure are seen."""
+    """Yields each label and finding once known, so that those before a failure are seen."""
     if isinstance(settings.library, Route):
         yield from _describe(settings.library)
     else:

@@ -14,7 +14,7 @@ EVERY_WORKSPACE = "all"
 # No workspace can have this name, so it is free to mean the default library.
 DEFAULT_LIBRARY = "."
 MAX_NOTE_BYTES = 10 * 2**20
-# The longest reply or message: it holds one note, and JSON can spend six bytes on one.
+# The longest reply or message: it holds one note, and JSON can spend six bytes on each byte.
 MAX_MESSAGE_MIB = 64
 MAX_MESSAGE_BYTES = MAX_MESSAGE_MIB * 2**20
 NOT_FOUND = "文档不存在"

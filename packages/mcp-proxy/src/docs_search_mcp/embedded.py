@@ -69,7 +69,7 @@ class _Exchange:
         self._host = send
         self._version = headers.get("MCP-Protocol-Version") or BATCH_VERSION
 
-    def answer(self, message: object) -> tuple[int, Message | list[Message] | None]:
+    def answer(self, message: object) -> tuple[HTTPStatus, Message | list[Message] | None]:
         if not (message and isinstance(message, list)):
             return self._answer_one(message)
         if self._version != BATCH_VERSION or len(message) > MAX_BATCH:
@@ -78,7 +78,7 @@ class _Exchange:
         answers = map(self._answer_one, message)
         return HTTPStatus.OK, [reply for _, reply in answers if reply]
 
-    def _answer_one(self, message: object) -> tuple[int, Message | None]:
+    def _answer_one(self, message: object) -> tuple[HTTPStatus, Message | None]:
         try:
             request = core.read_request(message)
             self._check(request)

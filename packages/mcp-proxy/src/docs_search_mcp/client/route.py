@@ -12,7 +12,7 @@ from ..text import one_line
 from .credentials import Credentials, basic
 
 DIRECT = ("direct", "none", "off")
-# A shorter one also occurs inside other words by chance, such as `dev` in `device`.
+# A secret of fewer characters is hidden only as a whole word: `dev` also occurs in `device`.
 SHORT_SECRET = 8
 SERVER_PORTS = {"http": 80, "https": 443}
 PROXY_PORTS = SERVER_PORTS | dict.fromkeys(("socks4", "socks4a", "socks5", "socks5h"), 1080)

@@ -14,8 +14,9 @@ def with_saved(url: str, given: RouteOptions) -> RouteOptions:
     saved, options = _saved_for(parse_server_url(url)), given
     secret_given = any((given.token, given.token_file, given.password, given.password_file))
     # As everywhere, a flag turns the variables off.
-    wanted = given.user == saved.user if given.user else not any(map(variable, AUTH_VARIABLES))
-    if wanted and not secret_given:
+    has_variables = any(map(variable, AUTH_VARIABLES))
+    names_other_login = given.user != saved.user if given.user else has_variables
+    if not (secret_given or names_other_login):
         options = options._replace(
             token_file=saved.token_file, user=saved.user, password_file=saved.password_file
         )
@@ -25,7 +26,7 @@ def with_saved(url: str, given: RouteOptions) -> RouteOptions:
 
 
 def _saved_for(server: Address) -> RouteOptions:
-    """The file maps each URL, as it was typed, to flags without their dashes. The last one wins."""
+    """The file maps URLs to flags without dashes. If several spell this server, the last wins."""
     path = Path(absolute(variable("HOME") or "~/.docs-search"), "servers.json")
     try:
         servers = json.loads(path.read_text(encoding="utf-8-sig"))

@@ -62,16 +62,15 @@ class Connection(HTTPAdapter):
         self._headers = route.headers()
         # Not shared between connections: truststore lets a context do one handshake at a time.
         self._tls = {"ssl_context": _tls_context(route.ca_bundle)} if route.uses_tls else {}
-        forwarded = route.proxy and route.proxy.address.scheme in ("http", "https")
-        self._base = (
-            str(route.server)
-            if forwarded and route.server.scheme == "http"
-            else route.server.prefix
-        )
+        # An HTTP proxy forwards plain HTTP by its whole URL. Any other request has only a path.
+        has_http_proxy = route.proxy and route.proxy.address.scheme in ("http", "https")
+        is_forwarded = has_http_proxy and route.server.scheme == "http"
+        self._base = str(route.server) if is_forwarded else route.server.prefix
         self._pool: Any = None
         self._socket: socket.socket | None = None
         self._deadline = Deadline(0)
         self._connecting = False
+        """A connection is being made, so a failure now cannot have delivered the request."""
         self._last_used = time.monotonic()
 
     def exchange(self, request: ApiRequest, deadline: Deadline) -> Response:
@@ -192,7 +191,10 @@ def _tls_context(bundle: str | None) -> ssl.SSLContext:
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if bundle:
         try:
-            context.load_verify_locations(*((None, bundle) if os.path.isdir(bundle) else (bundle,)))
+            if os.path.isdir(bundle):
+                context.load_verify_locations(capath=bundle)
+            else:
+                context.load_verify_locations(cafile=bundle)
         except OSError as error:
             raise UsageError(
                 f"Cannot load the CA bundle {one_line(bundle)}: {error.strerror}. "
