@@ -39,7 +39,7 @@ def changes(library: Library, arguments: Arguments, room: int) -> str:
 
 
 def change_row(change: Json) -> str:
-    """It starts with a digit, as no line of a diff does."""
+    """It starts with the time, to the minute, so it cannot pass for a line of a diff."""
     time = re.sub(r":\d\d(\.\d+)?(\+00:00|Z)$", "Z", one_line(change.get("time"), NAME_WIDTH))
     origin = f"{one_line(change['from'], PATH_WIDTH)} ->" if change.get("from") else ""
     words = [
@@ -53,6 +53,7 @@ def change_row(change: Json) -> str:
 
 
 def _undoable(change: Json) -> str:
+    """The change's row, with its size and the rev that would undo it."""
     facts = []
     if change.get("added") or change.get("removed"):
         facts.append(f"+{change.get('added', 0)} -{change.get('removed', 0)} bytes")

@@ -8,7 +8,12 @@ from .names import NoteName
 
 
 def check_not_document(library: Library, name: NoteName) -> None:
-    """A name without folders means the note if there is one, so check it only if there is none."""
+    """Refuses a name that is the path of a document which no write can change.
+
+    A name without folders means the note if there is one. So for such a name, call this only when
+    the note is known to be missing.
+    """
+    # Under uploads/, only a note in a folder is out of reach, and only without `editing`.
     if name.qualified and (not name.folders or "editing" in library.features):
         return
     path = name.paths[0] if name.qualified else name.inner_path

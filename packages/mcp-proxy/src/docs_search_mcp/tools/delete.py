@@ -1,4 +1,4 @@
-"""docs_delete."""
+"""docs_delete: removes a note, and says how to get it back or erase it for good."""
 
 from ..errors import UsageError
 from ..text import one_line
@@ -6,6 +6,9 @@ from .arguments import Arguments, pick
 from .library import Library
 from .receipt import way_back, whereabouts
 from .render import next_call
+
+# The least time for which the contract has a server with `history` keep a deleted note.
+KEPT_DAYS = 30
 
 
 def delete(library: Library, arguments: Arguments, room: int) -> list[str]:
@@ -25,7 +28,8 @@ def delete(library: Library, arguments: Arguments, room: int) -> list[str]:
             )
     elif reply.get("recoverable", "history" in library.features):
         rev = reply.get("rev") or reply.get("previous_rev")
-        lines.append(f"It can be recovered for 30 days: {way_back(library, path, rev, workspace)}")
+        recovery = way_back(library, path, rev, workspace)
+        lines.append(f"It can be recovered for {KEPT_DAYS} days: {recovery}")
         # By then a new note may have the name, and the rev keeps the purge away from that one.
         which = rev if "changes" in library.features else None
         purge = next_call("docs_delete", {}, path=path, **workspace, purge=True, rev=which)

@@ -35,7 +35,8 @@ class Mode(NamedTuple):
 
 def info(library: Library, arguments: Arguments, room: int) -> list[str]:
     mode = MODES[arguments.get("mode", "list")]
-    for name in pick(arguments, "path", *FILTERS).keys() - mode.takes:
+    if unusable := [name for name in pick(arguments, "path", *FILTERS) if name not in mode.takes]:
+        name = unusable[0]
         fitting = " or ".join(f'"{key}"' for key, each in MODES.items() if name in each.takes)
         hint = " To list a folder, use prefix." if name == "path" else ""
         raise UsageError(f"{name} is for mode={fitting}.{hint}")

@@ -10,7 +10,9 @@ from .render import PATH_WIDTH
 # Kept free for the outline's own first line.
 HEADING_BYTES = 120
 DEEPEST_LEVEL = 6
-_HEADING_OR_FENCE = re.compile(r" {0,3}(?:(#{1,6})[ \t]+(.+)|(`{3,}|~{3,}))")
+_HEADING_OR_FENCE = re.compile(
+    r" {0,3}(?:(?P<marks>#{1,6})[ \t]+(?P<title>.+)|(?P<fence>`{3,}|~{3,}))"
+)
 
 
 def outline(reply: Json, first_line: int, last_line: int, room: int) -> list[str]:
@@ -52,8 +54,8 @@ def scan_headings(body: str) -> Iterator[Json]:
         if not (found := _HEADING_OR_FENCE.match(line)):
             continue
         if fence:
-            fence = "" if (found[3] or "").startswith(fence) else fence
-        elif found[3]:
-            fence = found[3]
+            fence = "" if (found["fence"] or "").startswith(fence) else fence
+        elif found["fence"]:
+            fence = found["fence"]
         else:
-            yield {"level": len(found[1]), "title": found[2].strip(), "line": number}
+            yield {"level": len(found["marks"]), "title": found["title"].strip(), "line": number}

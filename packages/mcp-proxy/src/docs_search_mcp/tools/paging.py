@@ -20,7 +20,9 @@ class Page(NamedTuple):
     notes: list[str]
 
     def render(self, arguments: Arguments, room: int) -> str:
-        longest = max((self._heading(arguments, self.total - less) for less in (0, 1)), key=len)
+        # Where the page ends is not known yet, so room is kept for the longest heading it can get.
+        whole, cut = self._heading(arguments, self.total), self._heading(arguments, self.total - 1)
+        longest = max(whole, cut, key=len)
         room -= wire_size([longest, *self.notes])
         rows = iter(self.rows)
         first = list(islice(rows, 1))

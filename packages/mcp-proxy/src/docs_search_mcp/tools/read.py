@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..contract import Json, off_contract, rows_of
+from ..contract import DEFAULT_LIBRARY, Json, off_contract, rows_of
 from ..errors import Failure, UsageError
 from ..text import clip, counted, fit_rows, fit_text, one_line, wire_size
 from .arguments import Arguments, pick
@@ -23,7 +23,7 @@ class Text(NamedTuple):
     body: str
     first_line: int
     lined: str
-    """The body, character for character, with a line feed at the end of each line."""
+    """The body, with line feeds where its lines end in a lone CR. Positions in both are alike."""
 
     @classmethod
     def of(cls, shown: Json) -> "Text":
@@ -52,7 +52,7 @@ def read(library: Library, arguments: Arguments, room: int) -> list[str]:
     source, reply = library.show_anywhere(**pick(arguments, "path", "section", "rev"))
     shown = pick(arguments, "path", "section") | reply
     if source.workspace != library.workspace:
-        shown["ws"] = source.workspace or "."
+        shown["ws"] = source.workspace or DEFAULT_LIBRARY
     text = Text.of(shown)
     # The facts take at most a third of a page, and a first page's outline a quarter.
     facts = _facts(shown) + _links(source, shown["path"], arguments)
@@ -71,6 +71,7 @@ def _page(shown: Json, text: Text, facts: list[str], arguments: Arguments, room:
     offset = arguments.get("offset", 0)
     start, stop = _window(text, arguments)
     rest = text.body[start:stop]
+    # However long the call to quote, the text keeps a quarter of the room.
     room -= min(POSITION_BYTES + wire_size(next_call("docs_read", arguments)), room * 3 // 4)
     page, headings = fit_text(rest, room), []
     if len(page) < len(rest):
@@ -106,16 +107,16 @@ def _facts(shown: Json) -> list[str]:
 
 def _links(library: Library, path: str, arguments: Arguments) -> list[str]:
     """What links here. A read that goes on from an earlier one has been told already."""
-    whole = arguments.get("outline")
+    in_outline = arguments.get("outline")
     if "links" not in library.features or pick(arguments, "rev", "offset", "from_line"):
         return []
     with suppress(Failure):  # The text matters more.
         reply = library.get("links", path=path)
         lists = {"linked from": [row["path"] for row in rows_of(reply, "backlinks")]}
-        if whole:
+        if in_outline:
             lists["links to"] = [row["path"] for row in rows_of(reply, "links")]
             lists["broken links"] = reply.get("broken") or []
-        most = LINKS_IN_OUTLINE if whole else NAMES_SHOWN
+        most = LINKS_IN_OUTLINE if in_outline else NAMES_SHOWN
         return [f"{name}: {some(paths, most)}" for name, paths in lists.items() if paths]
     return []
 

@@ -85,6 +85,7 @@ def _undo(library: Library, workspace: Arguments, reply: Json, effect: Effect) -
     elif "history" not in library.features and "changes" not in library.features:
         return "This server keeps no history, so only you can put the old text back."
     else:
+        # The undo removes what this write added, which may be enough for the guard to refuse it.
         more["shrink"] = effect.added - (effect.removed or 0) > GUARDED_BYTES / 2
         call = way_back(library, path, effect.previous_rev, more)
     return f"To undo: {call}"

@@ -96,12 +96,14 @@ def restore(library: Library, arguments: Arguments, path: str) -> Outcome:
         if current is None:
             if_rev, effect = arguments.get("if_rev"), Effect(created=True)
         else:
-            # Any other rev is of an earlier note at this path, and a pin would displace this one.
+            # A rev that is not among these is of an earlier, deleted note at this path. Given an
+            # `if_rev`, the server would delete the present note to put that one back.
             if_rev = _pinned(library, arguments, current if wanted else {})
+            old_size = current.get("size", 0)
             new_size = (wanted or library.get("show", path=path, rev=rev)).get("size", 0)
-            effect = Effect(False, current["rev"], current.get("size", 0), new_size)
+            effect = Effect(previous_rev=current["rev"], removed=old_size, added=new_size)
             if not arguments.get("shrink"):
-                guard.check_size(library, path, current.get("size", 0), new_size)
+                guard.check_size(library, path, old_size, new_size)
         return Outcome(library.post("restore", path=path, rev=rev, if_rev=if_rev), effect)
 
     return _until_settled(attempt, arguments)
@@ -119,6 +121,7 @@ def _until_settled(attempt: Callable[[], Outcome], arguments: Arguments) -> Outc
 
 
 def _pinned(library: Library, arguments: Arguments, seen: Json) -> str | None:
+    """The `if_rev` to send: the agent's own, or else that of the text that was seen."""
     rev: str | None = seen.get("rev") if "revisions" in library.features else None
     return arguments.get("if_rev") or rev
 
@@ -150,7 +153,12 @@ def _weigh(library: Library, arguments: Arguments, old: Json) -> Effect:
         guard.check_size(library, what, size, byte_size(new))
         place = {"path": old["path"], **pick(arguments, "section", "workspace")}
         guard.check_not_one_page(library, place, body, new)
-    return Effect(False, old.get("rev"), size, byte_size(new), _lost_headings(body, arguments))
+    return Effect(
+        previous_rev=old.get("rev"),
+        removed=size,
+        added=byte_size(new),
+        lost_headings=_lost_headings(body, arguments),
+    )
 
 
 def _lost_headings(body: str, arguments: Arguments) -> tuple[str, ...]:

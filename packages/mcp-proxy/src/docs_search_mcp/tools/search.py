@@ -17,6 +17,7 @@ QUOTE_NOT_FOUND = "No document has the quoted words together. These hits are for
 ONLY_SUBSTRINGS = "The matches have it only inside something longer. exact=true shows them."
 # A phrase as the server finds it. A quote after a digit or a letter, as in `5" disk`, opens none.
 _QUOTED = re.compile(r'(?<![0-9A-Za-z=])["“”„]([^"“”„]+)["“”]')
+# A query with this many words outside its quotes is taken for a sentence.
 _SENTENCE_WORDS = 4
 
 
@@ -53,6 +54,7 @@ def _best_reply(library: Library, params: Json) -> tuple[Json, list[str]]:
     reply = library.get("search", **params)
     if reply.get("results") or not (unquoted := _sentence_without_quotes(params["q"])):
         return reply, []
+    # An empty page past the last hit does not mean that the phrase found nothing.
     if params.get("offset") and library.get("search", **params | {"offset": 0}).get("results"):
         return reply, []
     reply = library.get("search", **params | {"q": unquoted})

@@ -13,6 +13,7 @@ QUESTION_WORDS = re.compile(
     "a|an|and|are|can|did|do|does|for|ha[ds]|have|how|i|in|is|it|my|of|on|or|our|should|the|to|was"
     "|we|were|what|when|where|which|who|why|with|为什么|什么|怎么|如何"
 )
+# The punctuation that may stand before and after a keyword in a question.
 _OPENING, _CLOSING = "\"'`“‘(（", "\"'`”’)）?？!！,，.。:：;；"
 
 
