@@ -65,10 +65,11 @@ _OPENCODE = Keyed(
 # By default pi does not show a server's tools to the model.
 _PI = Keyed(initial={"exposure": "direct"}, http=Http(token=_DOLLAR))
 _REASONIX = Listed(("plugins",), http=Http(_HTTP, _DOLLAR))
-_VSCODE = Keyed(("servers",), _STDIO, http=Http(_HTTP, _DOLLAR_ENV))
+_VSCODE = Keyed(("servers",), fixed=_STDIO, http=Http(_HTTP, _DOLLAR_ENV))
 _ZCODE = replace(_TYPED_WITHOUT_VARIABLES, container=("mcp", "servers"))
 _ZED = Keyed(("context_servers",), initial={"env": {}}, http=Http())
 
+# Patterns for `Agent.expands`: `$NAME` as well as `${NAME}`, and one that never matches.
 _ANY_DOLLAR = r"\$[\w{]"
 _NOTHING = r"(?!)"
 _IN_A_TRUSTED_FOLDER = "restart it in a folder that it trusts"
@@ -166,7 +167,7 @@ AGENTS = (
     Agent(
         "codex",
         "Codex",
-        (Config(_in("config.toml", "$CODEX_HOME", "~/.codex"), _CODEX, toml, ("codex",)),),
+        (Config(_in("config.toml", "$CODEX_HOME", "~/.codex"), _CODEX, toml, commands=("codex",)),),
         _project("./.codex/config.toml", _CODEX, syntax=toml),
         expands=_NOTHING,
     ),
@@ -212,7 +213,7 @@ AGENTS = (
                 _in("cordis.patch.yml", "$DSH_HOME", "~/.dsh"),
                 _DSH,
                 yaml,
-                ("dsh",),
+                commands=("dsh",),
                 layers=("./profiles/*/cordis.patch.yml",),
             ),
         ),
@@ -248,7 +249,7 @@ AGENTS = (
                 ),
                 _GOOSE,
                 yaml,
-                ("goose",),
+                commands=("goose",),
             ),
         ),
         expands=_NOTHING,
@@ -346,7 +347,7 @@ AGENTS = (
                 _in("config.toml", "$REASONIX_HOME", "windows:$APPDATA/reasonix", "~/.reasonix"),
                 _REASONIX,
                 toml,
-                ("reasonix",),
+                commands=("reasonix",),
             ),
         ),
         _project("./reasonix.toml", _REASONIX, syntax=toml),

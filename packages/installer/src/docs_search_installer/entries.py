@@ -46,13 +46,13 @@ class Entries:
         endpoint = self.connection.endpoint()
         reason = self._obstacle or self._obstacle_in(agent, config, endpoint)
         if not reason:
-            return Choice(endpoint, endpoint, endpoint.reads_token)
+            return Choice(endpoint, to_check=endpoint, needs_variable=endpoint.reads_token)
         if not self._settings.project:
             return self._through_proxy(config, f"uses {PROXY}, not HTTP, as {reason}")
         # The proxy finds the token in the environment that it inherits from the agent.
         portable = self.connection.without("token-file").launch(PROXY)
         note = f"uses the {PROXY} on each user's PATH, not HTTP, as {reason}"
-        return Choice(portable, endpoint, endpoint.reads_token, note)
+        return Choice(portable, to_check=endpoint, needs_variable=endpoint.reads_token, note=note)
 
     def _obstacle_in(self, agent: Agent, config: Config, endpoint: Endpoint) -> str | None:
         """Why this agent cannot use the endpoint, in words that follow "as"."""
@@ -69,7 +69,7 @@ class Entries:
         launch = self.connection.launch(find_proxy(self._host)).despite(self._host.env)
         if self._goes_through_cmd(config):
             launch = windows.without_need_of_quotes(launch)
-        return Choice(launch, launch, note=note)
+        return Choice(launch, to_check=launch, note=note)
 
     def _goes_through_cmd(self, config: Config) -> bool:
         """Agents that share a project's file share its entry, which must suit them all."""

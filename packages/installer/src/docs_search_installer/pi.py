@@ -35,14 +35,14 @@ def install(outcome: Outcome, disk: Disk, host: Host, force: bool) -> None:
         return
     if reason := _reason_to_keep(path, found, force):
         if wanted:
-            outcome.status, outcome.target, outcome.changes = Status.DIFFERS, None, []
+            _withhold_entry(outcome)
         outcome.notes.append(reason)
         return
     if found and wanted and not force:
-        outcome.status, outcome.target, outcome.changes = Status.DIFFERS, None, []
+        _withhold_entry(outcome)
         outcome.notes.append(f"{path} is another version of the extension; --force replaces it")
         return
-    outcome.changes.append(Change(path, found, wanted, (wanted or "",)))
+    outcome.changes.append(Change(path, found, wanted, public=(wanted or "",)))
     outcome.notes.append(note)
     if outcome.status == Status.UNCHANGED:
         outcome.status = Status.REPLACED
@@ -57,6 +57,11 @@ def uninstall(outcome: Outcome, disk: Disk, force: bool) -> None:
         outcome.changes.append(Change(path, found, None))
         outcome.notes.append(f"together with the extension {path}")
         outcome.status = Status.REMOVED
+
+
+def _withhold_entry(outcome: Outcome) -> None:
+    """This pi reads the entry only through our extension, so neither is written alone."""
+    outcome.status, outcome.target, outcome.changes = Status.DIFFERS, None, []
 
 
 def _reason_to_keep(path: Path, found: str | None, force: bool) -> str | None:

@@ -97,8 +97,8 @@ class Plan:
         for entry in ours:
             with _naming(entry.file.path):
                 self._shape.remove(entry.file.document, entry.route)
-        left = Status.SKIPPED if self._entries else Status.NO_ENTRY
-        outcome = self._outcome(Status.REMOVED if ours else left, ours)
+        otherwise = Status.SKIPPED if self._entries else Status.NO_ENTRY
+        outcome = self._outcome(Status.REMOVED if ours else otherwise, ours)
         if foreign := [entry for entry in self._entries if entry not in ours]:
             outcome.notes.append(f"{_whose(foreign[0])}; --force removes it")
         outcome.changes = self._changes()

@@ -44,6 +44,7 @@ class Http:
     token: Mapping[str, Any] = field(default_factory=dict)
     """The fields that send the token in TOKEN_VARIABLE. Empty if the agent cannot read one."""
     url: str = "url"
+    """The name of the field that holds the address."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Keyed:
     initial: Mapping[str, Any] = field(default_factory=dict)
     """Fields that a new entry gets, and that are the user's from then on."""
     command: str = "command"
+    """This, `args` and `env` are the agent's names for those fields."""
     args: str | None = "args"
     """None if the command is a list that includes its arguments."""
     env: str = "env"

@@ -51,7 +51,7 @@ def _become(wanted: str | None, path: Path, disk: Disk) -> SkillOutcome:
             return SkillOutcome(path, Status.DIFFERS, "it was edited; delete it to get ours")
         if (found and _as_written(found)) == wanted:
             return SkillOutcome(path, Status.UNCHANGED if wanted else Status.NO_ENTRY)
-        change = Change(path, found, wanted, (found or "", wanted or ""), needs_backup=False)
+        change = Change(path, found, wanted, public=(found or "", wanted or ""), needs_backup=False)
         disk.apply(change)
     except InstallError as error:
         return SkillOutcome(path, Status.FAILED, str(error))

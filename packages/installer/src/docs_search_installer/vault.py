@@ -95,12 +95,14 @@ class Vault:
         old = _Text("\n".join(old_texts))
 
         servers = dict(before)
+        # Only a secret that this run saved or stopped pointing to may go, and only if none uses it.
         released = self._new_files | self._secrets_for(old, before)
         if installed:
             released |= self._secrets_in(servers.pop(installed.server, {}))
             servers[installed.server] = installed.access_options()
         uses = {path: self._secrets_for(text, servers) for path, text in texts.items()}
         unused = released.difference(*uses.values())
+        # A server stays on record while a config names it and its secrets are still there.
         servers = {
             server: options
             for server, options in servers.items()

@@ -66,12 +66,12 @@ def put(text: str, route: Route, value: Any) -> str:
         return cut(add_lines(text, node.end, _block(new)), node.start, node.end)
     if not parent.block or (missing and node.members):
         return _FLOW.put(text, root, route, value)
-    key = trail[-1]
+    member = trail[-1]
     if not missing:
-        return splice(text, key.key_end, node.end, ": " + _FLOW.spell(new))
+        return splice(text, member.key_end, node.end, ": " + _FLOW.spell(new))
     # The key has a null or empty value, which a block below it replaces.
-    text = add_lines(text, node.end, _block(new), _margin(text, key.start) + "  ")
-    return splice(text, key.key_end, node.end, ":")
+    text = add_lines(text, node.end, _block(new), _margin(text, member.start) + "  ")
+    return splice(text, member.key_end, node.end, ":")
 
 
 def drop(text: str, route: Route) -> str:
@@ -116,6 +116,7 @@ def _block(value: dict[str, Any] | list[Any]) -> list[str]:
 def _scan(text: str) -> Node:
     """The document's spans. They come from events, where an alias has a place of its own."""
     tokens: Iterator[Any] = yaml.scan(text, _LOADER)
+    # A block list's member starts at its dash, and only the tokens say where that is.
     dashes = [t.start_mark.index for t in tokens if t.id == "-"]
     events: Iterator[Any] = yaml.parse(text, _LOADER)
 
