@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from docs_search_contract import __version__
-from docs_search_contract.errors import CannotRun
+from docs_search_contract.errors import EXIT_CANNOT_RUN, EXIT_RULE_FAILED, CannotRun
 from docs_search_contract.report import Report, printable
 from docs_search_contract.run import Run
 from docs_search_contract.settings import add_flags, read_settings
@@ -34,11 +34,11 @@ def main(argv: list[str] | None = None) -> int:
         report = _check(flags)
     except (CannotRun, KeyboardInterrupt) as error:
         print(f"docs-search-contract: {printable(str(error)) or 'stopped'}", file=sys.stderr)
-        return 2
+        return EXIT_CANNOT_RUN
     print(report.body())
     if not report.finished:
-        return 2
-    return 0 if report.passed else 1
+        return EXIT_CANNOT_RUN
+    return 0 if report.passed else EXIT_RULE_FAILED
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 
-from docs_search_contract.errors import NotRun, NotSupported
+from docs_search_contract.errors import EXIT_CANNOT_RUN, NotRun, NotSupported
 from docs_search_contract.library import WORKSPACE, Library, word
 from docs_search_contract.limits import CROWD
 from docs_search_contract.run import Run
@@ -21,7 +21,9 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
 def run(pytestconfig: pytest.Config) -> Run:
     suite = active_suite(pytestconfig)
     if not suite:
-        pytest.exit("no server given: pass --url or set DOCS_SEARCH_URL", returncode=2)
+        pytest.exit(
+            "no server given: pass --url or set DOCS_SEARCH_URL", returncode=EXIT_CANNOT_RUN
+        )
     return suite.run
 
 

@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from docs_search_contract.reply import Reply
 
+EXIT_RULE_FAILED = 1
+EXIT_CANNOT_RUN = 2
+
 
 class CannotRun(Exception):
     """The flags are wrong, or no usable server is at the URL."""

@@ -18,7 +18,8 @@ WORKSPACE = "docs_search_contract"
 """The only workspace that the suite writes in. It has one name, so runs do not pile them up."""
 FOLDER = "team/plans"
 """The only folder that the suite makes below uploads/, since a server may keep an empty one."""
-LARGEST_NOTE = 10_485_760
+LARGEST_NOTE = 10 * 2**20
+"""In bytes."""
 WORD_LENGTH = 14
 TRIES_AT_REST = 5
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from docs_search_contract.errors import CannotRun
+from docs_search_contract.errors import EXIT_CANNOT_RUN, CannotRun
 from docs_search_contract.report import printable
 from docs_search_contract.run import Run
 from docs_search_contract.settings import add_flags, given_url, read_settings
@@ -23,7 +23,7 @@ def pytest_configure(config: pytest.Config) -> None:
         try:
             config.pluginmanager.register(Suite(Run(read_settings(config.option))))
         except CannotRun as error:
-            pytest.exit(printable(str(error)), returncode=2)
+            pytest.exit(printable(str(error)), returncode=EXIT_CANNOT_RUN)
 
 
 def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:

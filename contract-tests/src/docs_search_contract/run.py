@@ -70,6 +70,7 @@ class Run:
         """
         if self.settings.read_only:
             raise NotRun("needs writes, and --read-only is set")
+        # The trial comes first, since it may find out that the server refuses writes.
         trial_note_stayed = not self.refuses_writes and self._trial_note_stayed
         if self.refuses_writes:
             raise NotSupported("the server is read-only")

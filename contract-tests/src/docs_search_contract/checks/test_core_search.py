@@ -8,6 +8,7 @@ from docs_search_contract.limits import expect_limits
 from docs_search_contract.reply import HIT, Reply
 from docs_search_contract.samples import Sample
 
+# Each sentence, with keywords that must find it.
 SENTENCES = {
     "周五回滚了支付网关": ["滚", "回滚", "支付网关"],
     "Сервер перезапустили": ["запуст"],
@@ -96,7 +97,7 @@ def test_cat_narrows_a_search(library: Library, samples: list[Sample]) -> None:
     library.search(samples[0].query, cat=word()).finds()
     for sample in samples:
         cat = top_folder(sample.path)
-        if len(cat) < 2:
+        if len(cat) < 2:  # Without its last letter it would be empty, which filters nothing.
             continue
         sample.expect_in(library.search(sample.query, cat=cat))
         for asked in (cat, cat[:-1]):

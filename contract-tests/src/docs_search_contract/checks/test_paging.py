@@ -49,7 +49,7 @@ def test_prefix_is_a_whole_folder(library: Library, samples: list[Sample]) -> No
     library.search(samples[0].query, prefix=word()).finds()
     for sample in samples:
         folder = sample.path.rpartition("/")[0]
-        if len(folder) < 2:
+        if len(folder) < 2:  # Without its last letter it would be empty, which filters nothing.
             continue
         sample.expect_in(library.search(sample.query, prefix=folder))
         for prefix in dict.fromkeys((folder, folder.partition("/")[0], folder[:-1].rstrip("/"))):

@@ -7,6 +7,7 @@ from docs_search_contract.limits import CROWD, DEFAULT_PAGE, LARGEST_PAGE, expec
 from docs_search_contract.samples import Sample, fold
 
 FILLER = "Some plain words to fill the space. "
+# Each text, with a keyword that folds to the same.
 FOLDED = {
     "École": "éCOLE",
     "Привет": "пРИВЕТ",
