@@ -38,6 +38,12 @@ class Launch:
         return self
 
     @property
+    def url(self) -> str:
+        """The server that it names, less any credentials. Empty if it names none."""
+        in_variable = without_credentials(str(self.env.get(_URL_VARIABLE) or ""))
+        return dict(self._public_options()).get("--url") or in_variable
+
+    @property
     def target(self) -> str:
         """The server or folder that the proxy would choose."""
         if not self.is_ours:
@@ -47,8 +53,7 @@ class Launch:
         is_direct = MENTIONS_PROXY.search(self.argv[0])
         bare_folder = [word for word in self.argv[1:2] if is_direct and not word.startswith("-")]
         choices = (
-            given.get("--url"),
-            without_credentials(str(self.env.get(_URL_VARIABLE) or "")),
+            self.url,
             given.get("--dir"),
             *bare_folder,
             self.env.get(FOLDER_VARIABLES["--dir"]),

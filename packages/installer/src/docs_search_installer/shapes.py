@@ -116,11 +116,11 @@ class Keyed:
         if not isinstance(entry, dict):
             return self.new(wanted)
         found, body = self.read(entry), self._body(entry)
-        is_same_server = _server_of(found) == _server_of(wanted)
-        if not is_same_server and (env := self._env(body)):
+        leaves_server = _server_of(found) not in (None, _server_of(wanted))
+        if leaves_server and (env := self._env(body)):
             body = body | {self.env: _without(env, _CREDENTIAL_VARIABLES)}
         stays_on_http = isinstance(found, Endpoint) and isinstance(wanted, Endpoint)
-        if not (is_same_server and stays_on_http):
+        if leaves_server or not stays_on_http:
             entry, body = _without_remote_fields(entry), _without_remote_fields(body)
             if isinstance(wanted, Endpoint):
                 body = _without(body, _COMMAND_FIELDS)
@@ -217,9 +217,10 @@ class Patched(Listed):
         return {"id": f"mcp-{NAME}", "name": plugin, "config": {"serverName": NAME}}
 
 
-def _server_of(entry: Launch | Endpoint) -> str:
-    """For comparing only: an entry that names no server gives a text that is no address."""
-    return entry.server if isinstance(entry, Endpoint) else server_address(entry.target)
+def _server_of(entry: Launch | Endpoint) -> str | None:
+    if isinstance(entry, Endpoint):
+        return entry.server
+    return server_address(entry.url) if entry.url else None
 
 
 def _positions(data: Any, route: Route) -> list[Route]:
