@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from docs_search_installer.endpoint import TOKEN_VARIABLE, Endpoint
+from docs_search_installer.endpoint import TOKEN_VARIABLE, Endpoint, server_address
 from docs_search_installer.formats.document import Document
 from docs_search_installer.formats.values import Route, lookup, nested, replaced
 from docs_search_installer.launch import Launch
@@ -32,6 +32,8 @@ _COMMAND_FIELDS = {
     *("env", "envs", "environment", "envFile", "env_vars", "env_keys"),
 }
 _TRANSPORT_NAMING_FIELDS = {"type", "transport", "transportType"}
+# The proxy sends these to whichever server its command line names.
+_CREDENTIAL_VARIABLES = {TOKEN_VARIABLE, "DOCS_SEARCH_USER", "DOCS_SEARCH_PASSWORD"}
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Http:
     token: Mapping[str, Any] = field(default_factory=dict)
     """The fields that send the token in TOKEN_VARIABLE. Empty if the agent cannot read one."""
     url: str = "url"
+    """The name of the field that holds the address."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class Keyed:
     initial: Mapping[str, Any] = field(default_factory=dict)
     """Fields that a new entry gets, and that are the user's from then on."""
     command: str = "command"
+    """This, `args` and `env` are the agent's names for those fields."""
     args: str | None = "args"
     """None if the command is a list that includes its arguments."""
     env: str = "env"
@@ -112,12 +116,11 @@ class Keyed:
         if not isinstance(entry, dict):
             return self.new(wanted)
         found, body = self.read(entry), self._body(entry)
-        is_same_server = (
-            isinstance(found, Endpoint)
-            and isinstance(wanted, Endpoint)
-            and found.server == wanted.server
-        )
-        if not is_same_server:
+        leaves_server = _server_of(found) not in (None, _server_of(wanted))
+        if leaves_server and (env := self._env(body)):
+            body = body | {self.env: _without(env, _CREDENTIAL_VARIABLES)}
+        stays_on_http = isinstance(found, Endpoint) and isinstance(wanted, Endpoint)
+        if leaves_server or not stays_on_http:
             entry, body = _without_remote_fields(entry), _without_remote_fields(body)
             if isinstance(wanted, Endpoint):
                 body = _without(body, _COMMAND_FIELDS)
@@ -212,6 +215,12 @@ class Patched(Listed):
     def _blank(self) -> dict[str, Any]:
         plugin = "@deepseek-ai/dsh-mcp-client"
         return {"id": f"mcp-{NAME}", "name": plugin, "config": {"serverName": NAME}}
+
+
+def _server_of(entry: Launch | Endpoint) -> str | None:
+    if isinstance(entry, Endpoint):
+        return entry.server
+    return server_address(entry.url) if entry.url else None
 
 
 def _positions(data: Any, route: Route) -> list[Route]:

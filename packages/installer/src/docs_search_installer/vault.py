@@ -18,6 +18,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
 from docs_search_installer.connection import Connection
 from docs_search_installer.disk import explained, is_link, read_text, remove, write_text
@@ -41,8 +42,9 @@ class _Text:
         return self.text is None or word in self.text
 
     def names(self, server: str) -> bool:
-        # A command line holds the address as it was typed, perhaps without its scheme.
-        return self.has(server.partition("://")[2])
+        # A command line holds the address as it was typed, perhaps without scheme or escapes.
+        address = server.partition("://")[2]
+        return self.has(address) or self.has(unquote(address))
 
 
 class Vault:
@@ -93,12 +95,14 @@ class Vault:
         old = _Text("\n".join(old_texts))
 
         servers = dict(before)
+        # Only a secret that this run saved or stopped pointing to may go, and only if none uses it.
         released = self._new_files | self._secrets_for(old, before)
         if installed:
             released |= self._secrets_in(servers.pop(installed.server, {}))
             servers[installed.server] = installed.access_options()
         uses = {path: self._secrets_for(text, servers) for path, text in texts.items()}
         unused = released.difference(*uses.values())
+        # A server stays on record while a config names it and its secrets are still there.
         servers = {
             server: options
             for server, options in servers.items()
