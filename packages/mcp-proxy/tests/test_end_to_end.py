@@ -197,7 +197,8 @@ def test_deleted_note_can_be_recovered_until_it_is_purged(proxy):
     deleted = proxy.ok("delete", **note)
     assert "can be recovered" in deleted and "purge=true" in deleted
     assert proxy.call("read", **note, rev=rev_in(deleted)).blocks[1] == "two"
-    assert "- uploads/n.md | rev " in proxy.ok("info", mode="history")
+    assert "- uploads/n.md | rev " in proxy.ok("info", mode="history", prefix="uploads")
+    assert proxy.ok("info", mode="history", prefix="uploads/ops").startswith("0 deleted")
 
     assert "cannot be recovered" in proxy.ok("delete", **note, purge=True)
     assert "文档不存在" in proxy.error("read", **note, rev=old)

@@ -6,7 +6,7 @@ from .client.api import Api
 from .client.deadline import Deadline
 from .client.options import REMOTE_TIMEOUT, RouteOptions, choose_route
 from .client.saved import with_saved
-from .contract import Abilities, ApiRequest, Json, send_write
+from .contract import ApiRequest, Json, send_write
 from .errors import Failure, Refused, UsageError
 
 __all__ = ["Failure", "Refused", "Remote", "UsageError"]
@@ -33,7 +33,7 @@ class Remote:
         return send_write(self._send, ApiRequest.of(endpoint, params, body))
 
     def features(self) -> frozenset[str]:
-        return Abilities.of(self._api.probe(None, Deadline(self._timeout))).features
+        return self._api.abilities(None, Deadline(self._timeout)).features
 
     def close(self) -> None:
         self._api.close()

@@ -53,8 +53,7 @@ def _list(library: Library, arguments: Arguments, room: int) -> str:
         total = reply.get("total", offset + len(docs))
     else:
         reply = library.get("list", **params)
-        folder = f"{arguments.get('prefix', '').strip('/')}/".lstrip("/")
-        docs = [doc for doc in rows_of(reply, "docs") if doc["path"].startswith(folder)]
+        docs = _under(arguments.get("prefix", ""), rows_of(reply, "docs"))
         total, docs = len(docs), docs[offset:]
     dated = arguments.get("sort") == "updated" or "since" in arguments
     rows = (f"- {label(doc)} ({_measures(doc, dated=dated)})" for doc in docs[:limit])
@@ -73,6 +72,8 @@ def _history(library: Library, arguments: Arguments, room: int) -> str:
     path, offset = arguments.get("path"), arguments.get("offset", 0)
     reply = library.get("history", path=path)
     entries = rows_of(reply, "versions" if path else "deleted", needs="rev")
+    if not path:  # The server lists all deleted notes.
+        entries = _under(arguments.get("cat", ""), _under(arguments.get("prefix", ""), entries))
     rows = []
     for entry in entries[offset : offset + limit_of(arguments)]:
         name = "" if path else f"{one_line(entry.get('path'))} | "
@@ -101,6 +102,11 @@ def _stats(library: Library, arguments: Arguments, room: int) -> str:
         if count <= 1 or wire_size(text) <= room:
             return text
         count //= 2
+
+
+def _under(folder: str, rows: list[Json]) -> list[Json]:
+    start = f"{folder.strip('/')}/".lstrip("/")
+    return [row for row in rows if str(row.get("path")).startswith(start)]
 
 
 def _measures(row: Json, *, dated: bool) -> str:

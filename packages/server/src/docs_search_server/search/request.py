@@ -29,7 +29,7 @@ class Question(NamedTuple):
         if len(query) <= MAX_QUERY_CHARS:
             keywords = {part: word for word in query.split() for part in fold_text(word).split()}
             if not keywords:
-                raise DocsSearchError("empty_query", "The query is empty. Give at least one keyword.")
+                raise DocsSearchError("empty_query", "Give at least one keyword.")
             if sum(map(len, keywords)) <= MAX_KEYWORD_CHARS:
                 return cls(query, keywords)
         detail = f"A query holds at most {MAX_QUERY_CHARS:,} characters. Use a few keywords."
