@@ -308,3 +308,27 @@ def test_a_snippet_shows_its_cuts_where_a_file_is_read_in_pieces(put, search, mo
     monkeypatch.setattr(pieces, "PIECE_BYTES", 16)
     put("a.md", "the first line\nthe heron line\nthe last line\n")
     assert search("heron")["results"][0]["snippet"] == "…the 【heron】 line…"
+
+
+def test_a_snippet_is_the_same_wherever_a_piece_ends(put, search, monkeypatch):
+    filler = "Nothing of note stands in this line.\n" * 150
+    text = f"heron\n{filler}a kestrel\nand a heron\n{filler}\ufeffosprey\n"
+    put("a.md", text)
+    queries = ["kestrel", "kestrel heron", "\ufeffosprey"]
+    whole = [search(query)["results"] for query in queries]
+    ends = [text.index("and a heron"), text.index("a kestrel"), len(text.encode())]
+    for size in [*ends, text.index("\ufeff"), *range(3000, 7000, 250)]:
+        monkeypatch.setattr(pieces, "PIECE_BYTES", size)
+        assert [search(query)["results"] for query in queries] == whole, size
+
+
+def test_a_snippet_shows_the_rare_keyword_from_a_later_piece(put, search, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 5000)
+    put("a.md", "A common line.\n" * 500 + "- " * 100 + "heron" + " -" * 100)
+    assert search("common heron")["results"][0]["line"] == 501
+
+
+def test_a_file_found_by_its_name_is_quoted_from_its_first_piece(put, search, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 5000)
+    put("heron.md", "# Log\n" + "An endless line. " * 500)
+    assert search("heron")["results"][0]["line"] == 1

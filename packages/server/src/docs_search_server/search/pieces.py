@@ -13,10 +13,13 @@ from ..index.records import Record
 from ..models import MAX_NOTE_BYTES
 
 PIECE_BYTES = 2**20
+# A piece repeats the last lines of the one before, so that one of the two has all the text around
+# a match. This is more than a snippet takes from both sides together.
+_OVERLAP_BYTES = 2000
 
 
 class Piece(NamedTuple):
-    """Whole lines. No keyword holds white space, so none lies across two pieces."""
+    """Whole lines. No keyword holds white space, so the end of a piece cuts none."""
 
     utf8: bytes
     first_line: int
@@ -34,8 +37,11 @@ def pieces_of(bytes_at: Callable[[int, int], bytes]) -> Iterator[Piece]:
         if not (end := data.rfind(b"\n") + 1):
             data = bytes_at(start, MAX_NOTE_BYTES)  # One endless line cannot be cut.
             break
-        yield Piece(data[:end].removeprefix(BOM_UTF8), line, is_last=False)
-        start, line = start + end, line + count(data, b"\n")
-    if line == 1 and b"\n" not in data:
-        data = data.replace(b"\r", b"\n")  # Old Macs ended their lines so.
-    yield Piece(data.removeprefix(BOM_UTF8), line, is_last=True)
+        yield Piece(data[:end] if start else data[:end].removeprefix(BOM_UTF8), line, is_last=False)
+        step = data.rfind(b"\n", 0, max(end - _OVERLAP_BYTES, 0)) + 1 or end
+        start, line = start + step, line + count(data, b"\n", 0, step)
+    if not start:
+        data = data.removeprefix(BOM_UTF8)
+        if b"\n" not in data:
+            data = data.replace(b"\r", b"\n")  # Old Macs ended their lines so.
+    yield Piece(data, line, is_last=True)

@@ -46,16 +46,26 @@ class _Stretch(NamedTuple):
     ends_cut: bool
 
 
+class _Merit(NamedTuple):
+    """Ranks the best places of a file's pieces. Each field outweighs those that follow it."""
+
+    # How many keywords stand there together.
+    near: int
+    # How many the piece has. Common ones are in every piece, so one with more has a rarer one.
+    present: int
+    # False if the piece ends too soon after a match, which the next piece then shows better.
+    has_room: bool
+
+
 class _Place(NamedTuple):
     piece: Piece
     # The piece's folded text, and the offset in that.
     haystack: bytes
     at: int
-    # How many keywords stand there together.
-    near: int
+    merit: _Merit
 
 
-_NOWHERE = _Place(Piece(b"", 1, is_last=True), b"", 0, near=-1)
+_NOWHERE = _Place(Piece(b"", 1, is_last=True), b"", 0, _Merit(-1, 0, has_room=False))
 
 
 class Quoter:
@@ -109,10 +119,12 @@ class Quoter:
             haystack = folded(piece.utf8)
             present = self._rarest_first(haystack)
             unseen.difference_update(present)
-            if len(present) > best.near:
-                place = _Place(piece, haystack, *_best_match(haystack, present))
-                best = place if place.near > best.near else best
-            if best.near == len(self._needles):
+            if len(present) >= best.merit.near:
+                at, near = _best_match(haystack, present)
+                has_room = piece.is_last or not present or at + _REACH_BYTES < len(haystack)
+                if (merit := _Merit(near, len(present), has_room)) > best.merit:
+                    best = _Place(piece, haystack, at, merit)
+            if best.merit.near == len(self._needles) and best.merit.has_room:
                 break
         return best, not unseen
 
@@ -174,6 +186,7 @@ def _best_match(haystack: bytes, needles: list[bytes]) -> tuple[int, int]:
         all_near = _NEAR_KEYWORD * len(others)
         if best_score >= all_near:
             break
+        # Other scripts may have no spaces between words, so any match in them counts as whole.
         end, has_spaces = 0, anchor[:1].isascii()
         for tried in range(_MAX_TRIES):
             if (at := find(haystack, anchor, end)) < 0:
