@@ -1,8 +1,10 @@
 """A worker's loop answers searches itself, and a slow one holds nothing up."""
 
 import threading
+import time
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
+from types import SimpleNamespace
 
 import pytest
 from flask import Flask, request
@@ -10,6 +12,10 @@ from waitress import wasyncore
 
 from docs_search_server.web import binding, listener, loop
 from docs_search_server.web.seats import Seat
+
+
+class Panic(BaseException):
+    """As a Rust library raises it."""
 
 
 class Worker:
@@ -42,6 +48,8 @@ class Worker:
         if request.args["q"] == "slow":
             self.is_held.set()
             self.go_on.wait(60)
+        if request.args["q"] == "panic":
+            raise Panic
         return ""
 
     def send(self, route, client=None):
@@ -87,6 +95,24 @@ def test_a_slow_search_holds_up_no_other_request(stack):
     assert status(worker.send("/api/search?q=a")) == status(worker.send("/other")) == 200
     worker.go_on.set()
     assert status(slow) == status(worker.send("/api/search?q=b")) == 200
+
+
+def test_a_coarse_clock_does_not_delay_the_stand_in(stack, monkeypatch):
+    # On Windows the clock moves in steps, so it may show less than the time that was slept.
+    clock = SimpleNamespace(sleep=time.sleep, monotonic=lambda: 0)
+    monkeypatch.setattr(loop, "time", clock)
+    monkeypatch.setattr(loop, "_IDLE_SECONDS", 60)
+    worker = Worker(stack)
+    worker.hold()
+    time.sleep(0.2)
+    clock.monotonic = lambda: 1
+    assert status(worker.send("/other")) == 200
+
+
+def test_a_panic_is_answered_as_a_failure(stack):
+    worker = Worker(stack)
+    assert status(worker.send("/api/search?q=panic")) == 500
+    assert status(worker.send("/api/search?q=a")) == 200
 
 
 def test_a_stop_waits_for_a_slow_search(stack):

@@ -100,6 +100,15 @@ class _Task(WSGITask):
         environ[PEER_USER] = cast(Connection, self.channel).peer_user
         return environ
 
+    def execute(self) -> None:
+        """Waitress answers only an `Exception`, and a panic in native code is none."""
+        try:
+            super().execute()
+        except Exception:
+            raise
+        except BaseException as panic:
+            raise RuntimeError("A request ended in a panic.") from panic
+
     def write(self, data: bytes) -> None:
         """Sends a whole small reply at once. Its head alone would wake the client for nothing."""
         is_whole = not self.wrote_header and len(data) == self.content_length and self.has_body

@@ -17,6 +17,7 @@ from .threads import Threads, answer
 
 # The stand-in looks this often, and steps in for a request that has taken longer.
 _PATIENCE_SECONDS = 0.03
+# With nothing to do, both threads still wake this often, to notice signals and idle connections.
 _IDLE_SECONDS = 1
 
 
@@ -28,7 +29,8 @@ class Loop:
         self._poll, self._threads = poll, threads
         self._polling = threading.Lock()  # Its holder alone polls, and takes from `_waiting`.
         self._waiting: deque[Connection] = deque()
-        self._is_slow_after = math.inf  # for the request that is being answered
+        # When the request that the loop is answering turns slow. With none, that is never.
+        self._is_slow_after = math.inf
         self._stirred = threading.Event()  # It lets the stand-in sleep while there is no work.
 
     def add_task(self, connection: Connection) -> None:
@@ -39,7 +41,8 @@ class Loop:
         """Serves until `stopping` is set. The caller is the stand-in, so no request holds it up."""
         threading.Thread(target=self._serve, name="loop", daemon=True).start()
         while not self.stopping:
-            if self._stirred.wait(_IDLE_SECONDS):
+            # By a coarse clock, as on Windows, a request may not be slow yet after one pause.
+            if self._is_slow_after < math.inf or self._stirred.wait(_IDLE_SECONDS):
                 self._stirred.clear()
                 time.sleep(_PATIENCE_SECONDS)
             while time.monotonic() > self._is_slow_after and not self.stopping:

@@ -16,7 +16,7 @@ def answer(connection: Connection) -> None:
     """Answers the connection's next request in this thread."""
     try:
         connection.service()
-    except BaseException:  # A panic in native code is no `Exception`.
+    except BaseException:  # The thread must live on for the next request.
         log.exception("A request failed")
 
 
