@@ -22,7 +22,7 @@ from flask import Flask
 
 from docs_search_server import FEATURES, VERSION
 from docs_search_server.models import MAX_NOTE_BYTES
-from docs_search_server.web import binding, listener
+from docs_search_server.web import access_log, binding, listener
 from docs_search_server.web.listener import MAX_CONNECTIONS
 from docs_search_server.web.seats import Seat
 from harness import Server, clean_env, command
@@ -432,3 +432,16 @@ def test_an_attached_server_with_no_token_does_not_start(tmp_path):
     with attached(tmp_path) as child:
         out, err = child.communicate(timeout=20)
     assert (child.returncode, out) == (2, b"") and b"token" in err
+
+
+def test_the_access_log_sleeps_until_it_has_a_line(monkeypatch):
+    written = []
+    monkeypatch.setattr(access_log, "_write", written.append)
+    log = access_log.AccessLog()
+    log.add("first")
+    eventually(lambda: written)
+    time.sleep(0.3)
+    assert len(written) == 1
+    log.add("last")
+    log.close()
+    assert b"".join(written).split()[1::2] == [b"first", b"last"]

@@ -10,6 +10,7 @@ from contextlib import suppress
 from ..times import iso
 
 _STANDARD_ERROR = 2
+# Lines gather for this long, so that a busy server does not switch threads for each.
 _PAUSE_SECONDS = 0.05
 _CLOSING_SECONDS = 1
 # While the reader is stalled, older lines than these are dropped.
@@ -22,18 +23,25 @@ class AccessLog:
     def __init__(self) -> None:
         self._lines: deque[tuple[int, str]] = deque(maxlen=_MAX_WAITING_LINES)
         self._closed = threading.Event()
+        self._stirred = threading.Event()  # It lets the thread sleep while there are no lines.
         self._thread = threading.Thread(target=self._run, name="access-log", daemon=True)
         self._thread.start()
 
     def add(self, line: str) -> None:
         self._lines.append((time.time_ns(), line))
+        if not self._stirred.is_set():  # Asking takes no lock, and setting does.
+            self._stirred.set()
 
     def close(self) -> None:
         self._closed.set()
+        self._stirred.set()
         self._thread.join(_CLOSING_SECONDS)
 
     def _run(self) -> None:
-        while not self._closed.wait(_PAUSE_SECONDS):
+        while not self._closed.is_set():
+            self._stirred.wait()
+            self._closed.wait(_PAUSE_SECONDS)
+            self._stirred.clear()
             self._write_waiting()
         self._write_waiting()
 
