@@ -1,13 +1,13 @@
 """The folder of a library's saved index. Nothing else removes files from it.
 
-    v9.journal          names the current index, and lists its commits
-    v9.<16 hex>/        a tantivy index; a rebuild makes a new one, as others may map the old
+    vN.journal          names the current index, and lists its commits
+    vN.<16 hex>/        a tantivy index; a rebuild makes a new one, as others may map the old
     save.lock, .status  see save_lock.py
     upload.*            see uploads.py
 
-The number is the schema's version, so that two releases can run side by side. 2.0.0's names have
-none. `--db` can put the folder anywhere, so only regular files with our own names are ever removed,
-and never through a link.
+N is the schema's version, so that two releases can run side by side. 2.0.0's names have none.
+`--db` can put the folder anywhere, so only regular files with our own names are ever removed, and
+never through a link.
 """
 
 import errno

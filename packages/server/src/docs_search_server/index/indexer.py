@@ -56,7 +56,8 @@ class Indexer:
         # The newest snapshot, which may be behind the files. `refresh` gives one that is not.
         self.latest = Snapshot(Reader([]), NOTHING_SAVED.vocabulary, {}, "")
         self._trackers: dict[str, Tracker] = {}
-        self._is_open = self._has_erased = False
+        self._is_open = False  # whether the saved index has been looked for
+        self._has_erased = False
         self._write_failures = Failures("index a note")
         self._rescan_failures = Failures("look for changes")
         folder = IndexFolder(settings.index_folder)

@@ -19,6 +19,7 @@ from .vocabulary import FIELDS, Vocabulary
 # Past either of these, reading all terms back is faster than asking which are new.
 _BULK_FILES = 2000
 _BULK_BYTES = 12 * 10**6
+# A load starts again when another process changes the index under it.
 _LOAD_ATTEMPTS = 5
 
 
@@ -59,6 +60,11 @@ class Saved(NamedTuple):
 NOTHING_SAVED = Saved(None, {}, dict.fromkeys(FIELDS, Vocabulary()), Position(), None)
 
 
+class _Opened(NamedTuple):
+    index_name: str
+    segments: Segments
+
+
 class Store:
     """Safe across threads. `adopt` hears of each new state, in order."""
 
@@ -69,7 +75,7 @@ class Store:
         self._lock = SaveLock(folder)
         self._following = threading.RLock()
         self._checksums = Checksums()
-        self._opened: tuple[str, Segments] | None = None
+        self._opened: _Opened | None = None
 
     def follow(self) -> bool:
         """Takes in the commits of others. Returns whether `saved` is now what the disk has."""
@@ -168,15 +174,15 @@ class Store:
     def _open(self, name: str) -> Segments:
         segment_files.wait_for_meta_lock(self._folder.inside(name))
         opened = self._opened
-        if not opened or opened[0] != name:
-            opened = self._opened = name, Segments.open(self._folder.inside(name))
-        return opened[1]
+        if not opened or opened.index_name != name:
+            opened = self._opened = _Opened(name, Segments.open(self._folder.inside(name)))
+        return opened.segments
 
     def _write(self, base: Saved, changes: Sequence[FileChange], progress: Progress | None) -> None:
         name = base.position.index_name or self._new_folder()
         try:
             if base is NOTHING_SAVED:
-                self._opened = name, Segments.create(self._folder.inside(name))
+                self._opened = _Opened(name, Segments.create(self._folder.inside(name)))
             segment_files.check_removals(self._folder.inside(name))
             with closing(self._open(name).writer(size_of(changes))) as writer:
                 self._commit(writer, name, base, changes, progress)

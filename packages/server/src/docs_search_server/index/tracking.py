@@ -16,13 +16,13 @@ from .changes import SMALL_FILES, WHOLE_TREE, FileChange, diff, diff_whole, scan
 from .watcher import Watcher, WorkspacePath
 
 _MANY_PATHS = 2000  # past this, dirty paths are not kept one by one
-_FEW_PATHS = 10
+_FEW_PATHS = 10  # this many are looked at one by one, however small the library is
 _WALKED_PER_LOOK = 20  # a look at one path takes as long as a walk takes for this many files
 # What no event covers is looked at on every request if that takes less than this. Otherwise it is
 # looked at seldom enough to take about a tenth of the time.
 _CHEAP_SECONDS = 0.02
 _POLL_PAUSE_FACTOR = 10
-_TURN_RETRY_SECONDS = 0.02
+_TURN_RETRY_SECONDS = 0.02  # how often a waiting request checks whether it may go on without
 
 
 class DirtyPaths:
@@ -97,9 +97,10 @@ class Tracker:
         self._folders: set[str] = set()
         self._unwatched: set[str] = set()
         self._links: set[str] = set()
+        # The paths that no event covers in time, which requests look at instead.
         self._polled: frozenset[str] = frozenset()
         self._next_poll = 0.0
-        self._root_id = -1
+        self._root_id = -1  # The root's inode at the last whole scan, or 0 if it was missing.
         # None where an event tells of each change to the root's rules.
         self._rules_version: object = None
 
@@ -152,8 +153,10 @@ class Tracker:
         """Walks the whole tree for paths that are not as we have them. Needs no turn."""
         found = scanned(self.tree, [WHOLE_TREE])
         changes = diff_whole(self.tree, found.files, catalog)
-        skipped = [path for path, _ in found.skipped.items() ^ self.skipped.items()]
-        return [change.path for change in changes] + [p if p != "." else "" for p in skipped]
+        differing = (path for path, _ in found.skipped.items() ^ self.skipped.items())
+        # A walk lists the root as "." when it cannot be read.
+        skipped = [WHOLE_TREE if path == "." else path for path in differing]
+        return [change.path for change in changes] + skipped
 
     def _scan_whole(self, region: _Region) -> Scan:
         self._root_id = self._current_root_id()

@@ -113,6 +113,7 @@ class InotifyWatcher(Watcher):
 
     def _events(self) -> Iterator[_Event | None]:
         for event in self._queue.read(timeout=0):
+            # The kernel tells of an overflow with an event that belongs to no watch.
             yield _Event(event.wd, event.name) if event.wd >= 0 else None
 
 
