@@ -11,8 +11,10 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from itertools import count, cycle
 from pathlib import Path
@@ -23,6 +25,8 @@ from measuring import milliseconds, percentile, print_table, rows_of, times
 _COMMON_WORDS = """the of and to in is for that be with as on this it by are or an not can if will
 from we at which have use when all you but has may new more also one only other"""
 HARD_QUERIES = {"`e`": "e", "`s.`": "s.", "`e.g`": "e.g", "40 common words": _COMMON_WORDS}
+TURN = 20  # requests
+READS = 60
 CLIENTS = 16
 LOAD_SECONDS = 5
 IDLE_SECONDS = 3
@@ -30,39 +34,70 @@ LARGE_NOTE_BYTES = 10**7
 _IDLE = range(50, 53)
 _ANEW = {"if_exists": "overwrite"}
 
-
-def measure(engine: Engine, queries: list[str], questions: list[str]) -> dict[str, float]:
-    figures = {}
-    for row in ("First index, s", "Restart until answering, s"):
-        os.sync()
-        started = time.perf_counter()
-        with engine:
-            engine.index()
-            engine.search("index")
-            figures[row] = time.perf_counter() - started
-            if row.startswith("First"):
-                figures["Index, MB"] = engine.index_bytes() / 1e6
-                figures |= _searching(engine, queries, questions)
-                figures["Memory while serving, MB"] = engine.memory_mb()
-            else:
-                figures |= _other_work(engine, queries)
-    return figures
+Table = dict[str, dict[str, float]]  # by engine, then row
 
 
-def _searching(engine: Engine, queries: list[str], questions: list[str]) -> dict[str, float]:
-    spent = times(engine.search, queries)
-    figures = {
-        "Search with 10 snippets, median, ms": percentile(spent, 50),
-        "The same, 95th percentile, ms": percentile(spent, 95),
-    }
-    if engine.name in ("ours", "Meilisearch"):
-        bare = times(partial(engine.search, snippets=0), queries)
-        figures["Search without snippets, median, ms"] = percentile(bare, 50)
-    if questions:
-        # Only ours has passages. The others ignore the mode, and answer with snippets.
-        spent = times(partial(engine.search, mode="best"), questions)
-        figures["A question, median, ms"] = percentile(spent, 50)
-    return figures | _hard(engine.search)
+def measure(engines: list[Engine], queries: list[str], questions: list[str]) -> Table:
+    table: Table = {engine.name: {} for engine in engines}
+    with ExitStack() as running:
+        for engine in engines:
+            table[engine.name]["First index, s"] = _start(engine, running)
+            table[engine.name]["Index, MB"] = engine.index_bytes() / 1e6
+        for row, figures in _in_turns(engines, queries, questions):
+            for name, figure in figures.items():
+                table[name][row] = figure
+        for engine in engines:
+            table[engine.name] |= _hard(engine.search)
+            table[engine.name]["Memory while serving, MB"] = engine.memory_mb()
+    for engine in engines:
+        with ExitStack() as running:
+            table[engine.name]["Restart until answering, s"] = _start(engine, running)
+            table[engine.name] |= _other_work(engine, queries)
+    return table
+
+
+def _start(engine: Engine, running: ExitStack) -> float:
+    """The seconds until its first answer."""
+    os.sync()
+    started = time.perf_counter()
+    running.enter_context(engine).index()
+    engine.search("index")
+    return time.perf_counter() - started
+
+
+def _in_turns(
+    engines: list[Engine], queries: list[str], questions: list[str]
+) -> Iterator[tuple[str, dict[str, float]]]:
+    """Each row's name, and its figures by engine."""
+    spent = _turns(engines, queries, lambda engine, query: engine.search(query))
+    yield "Search with 10 snippets, median, ms", _percentiles(spent, 50)
+    yield "The same, 95th percentile, ms", _percentiles(spent, 95)
+    able = [engine for engine in engines if engine.name in ("ours", "Meilisearch")]
+    spent = _turns(able, queries, lambda engine, query: engine.search(query, snippets=0))
+    yield "Search without snippets, median, ms", _percentiles(spent, 50)
+    # Only ours has passages. The others ignore the mode, and answer with snippets.
+    spent = _turns(engines, questions, lambda engine, query: engine.search(query, mode="best"))
+    yield "A question, median, ms", _percentiles(spent, 50)
+    able = [engine for engine in engines if isinstance(engine, DocsSearch)]
+    paths = [path for path, _ in documents(engines[0].folder)]
+    paths = paths[:: len(paths) // READS + 1]
+    spent = _turns(able, paths, lambda engine, path: engine.call("/api/show", path=path))
+    yield "Read a document, median, ms", _percentiles(spent, 50)
+
+
+def _turns(
+    engines: list[Engine], inputs: list[str], ask: Callable[[Engine, str], object]
+) -> dict[str, list[float]]:
+    """A machine's speed drifts by more than some engines differ, so they take short turns."""
+    spent = defaultdict(list)
+    for start in range(0, len(inputs), TURN):
+        for engine in engines:
+            spent[engine.name] += times(partial(ask, engine), inputs[start : start + TURN])
+    return spent
+
+
+def _percentiles(spent: dict[str, list[float]], share: int) -> dict[str, float]:
+    return {name: percentile(each, share) for name, each in spent.items()}
 
 
 def _hard(search: Callable[[str], object]) -> dict[str, float]:
@@ -79,10 +114,6 @@ def _other_work(engine: Engine, queries: list[str]) -> dict[str, float]:
 
     figures = {}
     if isinstance(engine, DocsSearch):
-        paths = [path for path, _ in documents(engine.folder)]
-        paths = paths[:: len(paths) // 60 + 1]
-        reads = times(lambda path: engine.call("/api/show", path=path), paths)
-        figures["Read a document, median, ms"] = percentile(reads, 50)
         command = [engine.program.with_name("docs-search"), "search", "--dir", engine.folder, "--"]
         runs = times(lambda query: _run([*command, query], engine.home), queries[::14])
         figures["Command-line search, median, ms"] = percentile(runs, 50)
@@ -167,7 +198,6 @@ def main() -> None:
     given = flags.parse_args()
     queries = [row["q"] for row in rows_of(given.queries)]
     questions = [row["q"] for row in rows_of(given.questions)] if given.questions else []
-    columns = {}
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         engines: list[Engine] = [ours(scratch / "a", scratch)]
@@ -183,7 +213,7 @@ def main() -> None:
             )
         for engine in engines:
             shutil.copytree(given.folder, engine.folder)
-            columns[engine.name] = measure(engine, queries, questions)
+        columns = measure(engines, queries, questions)
     if given.ripgrep:
         columns["ripgrep"] = ripgrep(given.ripgrep, given.folder.resolve(), queries)
     print_table(columns)

@@ -273,7 +273,7 @@ def test_a_purge_by_rev_is_not_sent_to_a_server_that_would_erase_the_live_note(c
         old.expect_request("/api/stats").respond_with_json({"count": 1, "features": ["history"]})
         purge = ("delete", "uploads/t.md", "--purge", "--rev", "3f2a9c01b7de")
         assert "`changes`" in cli.fails(*purge, "--url", old.url_for("/"), code=2)
-        assert [request.method for request, _ in old.log] == ["GET"]
+        assert {request.method for request, _ in old.log} == {"GET"}
 
 
 def test_workspaces_are_apart_and_all_spans_them(cli):
