@@ -90,10 +90,18 @@ def _turns(
 ) -> dict[str, list[float]]:
     """A machine's speed drifts by more than some engines differ, so they take short turns."""
     spent = defaultdict(list)
-    for start in range(0, len(inputs), TURN):
-        for engine in engines:
+    # Who follows a slow engine finds the processor's caches cold, so the order changes.
+    for start, order in zip(range(0, len(inputs), TURN), cycle(_orders(engines))):
+        for engine in order:
             spent[engine.name] += times(partial(ask, engine), inputs[start : start + TURN])
     return spent
+
+
+def _orders(engines: list[Engine]) -> Iterator[list[Engine]]:
+    for first in range(len(engines)):
+        rotated = engines[first:] + engines[:first]
+        yield rotated
+        yield rotated[::-1]
 
 
 def _percentiles(spent: dict[str, list[float]], share: int) -> dict[str, float]:

@@ -73,6 +73,7 @@ class Loop:
 
     def _answer(self, connection: Connection) -> None:
         self._is_slow_after = time.monotonic() + _PATIENCE_SECONDS
-        self._stirred.set()
+        if not self._stirred.is_set():  # Asking takes no lock, and setting does.
+            self._stirred.set()
         answer(connection)
         self._is_slow_after = math.inf
