@@ -25,7 +25,7 @@ from measuring import milliseconds, percentile, print_table, rows_of, times
 _COMMON_WORDS = """the of and to in is for that be with as on this it by are or an not can if will
 from we at which have use when all you but has may new more also one only other"""
 HARD_QUERIES = {"`e`": "e", "`s.`": "s.", "`e.g`": "e.g", "40 common words": _COMMON_WORDS}
-TURN = 20  # requests
+TURN = 70  # requests; in much shorter turns, a fast engine is timed only as it warms up
 READS = 60
 CLIENTS = 16
 LOAD_SECONDS = 5
