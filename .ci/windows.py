@@ -23,6 +23,7 @@ IGNORING = "packages/server/tests/library/test_ignoring.py"
 TESTS = (
     "packages/tests/test_windows.py",
     f"{IGNORING}::test_no_other_name_of_a_hidden_file_opens_it",
+    "packages/server/tests/test_loop.py",
     "packages/installer/tests/test_http.py",
     "packages/installer/tests/test_install.py",
     "packages/installer/tests/test_secrets.py",
