@@ -2,6 +2,6 @@
 
 Throughout, a passage's *content* is a number: the index's hash of its title, heading and text.
 
-`options`, `nearness` and `store` need only the standard library. The rest needs the extra
-`meaning`, and is imported only when the feature is on. Start at `service.Meaning`.
+`contents`, `nearness`, `options` and `store` work without the extra `meaning`. The rest needs it,
+and is imported only when the feature is on. Start at `service.Meaning`.
 """
