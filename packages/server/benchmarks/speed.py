@@ -88,7 +88,7 @@ def _in_turns(
 def _turns(
     engines: list[Engine], inputs: list[str], ask: Callable[[Engine, str], object]
 ) -> dict[str, list[float]]:
-    """A machine's speed drifts by more than some engines differ, so they take short turns."""
+    """A machine's speed drifts by more than some engines differ, so they take turns."""
     spent = defaultdict(list)
     # Who follows a slow engine finds the processor's caches cold, so the order changes.
     for start, order in zip(range(0, len(inputs), TURN), cycle(_orders(engines))):

@@ -45,7 +45,7 @@ class Intent(NamedTuple):
     is_prose: bool
     # The share of the query's weight that the library knows.
     known: float
-    # The names whose definitions may answer, each with how much of the query is about it.
+    # The names whose definitions may answer, each with a factor on what its definition gains.
     subjects: dict[str, float]
     number: numbers.NumberQuery | None
     # For a query that is one name such as `max_idle`, the term of the whole, if the library has it.

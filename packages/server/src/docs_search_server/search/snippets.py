@@ -110,7 +110,8 @@ class Quoter:
             if has_seen_all:
                 return piece, _line_at(haystack, at), at
         (piece, haystack, at, _), _ = self._search(record, fold)
-        return piece, _line_at(haystack, at), _offset_as_written(piece.utf8, haystack, at)
+        line = _line_at(haystack, at)
+        return piece, line, _offset_as_written(piece.utf8, haystack, line, at)
 
     def _search(self, record: Record, folded: Callable[[bytes], bytes]) -> tuple[_Place, bool]:
         """The best place, and whether every keyword was seen on the way."""
@@ -161,9 +162,9 @@ def _line_at(text: bytes, at: int) -> int:
     return count(text, b"\n", 0, at) + 1 if at else 1
 
 
-def _offset_as_written(utf8: bytes, folded: bytes, at: int) -> int:
-    """Folding keeps lines apart, so only the line at this offset has to be mapped back."""
-    rest = utf8.split(b"\n", _line_at(folded, at) - 1)[-1]
+def _offset_as_written(utf8: bytes, folded: bytes, line: int, at: int) -> int:
+    """Folding keeps lines apart, so only this line, which has the offset, is mapped back."""
+    rest = utf8.split(b"\n", line - 1)[-1]
     source = rest.partition(b"\n")[0].decode(errors="replace")
     column = len(folded[folded.rfind(b"\n", 0, at) + 1 : at].decode(errors="replace"))
     return len(utf8) - len(rest) + len(source[: unfolded_offset(source, column)].encode())
